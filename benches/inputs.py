@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 
 import linkassess as la
-from linkassess import _core
-from linkassess._resources import Effort
 
 
 def data(name: str) -> Path:
@@ -22,9 +20,9 @@ def with_degrees(left: list[int], right: list[int]) -> la.BipartiteGraph:
         targets.append(np.argsort(-room, kind="stable")[:degree])
         room[targets[-1]] -= 1
     assert not room.any(), "no graph has these degrees"
-    edges = np.column_stack([np.repeat(np.arange(len(left)), left), np.concatenate(targets)])
-    numbered = (len(left), len(right), edges.astype(np.uint32))
-    return la.BipartiteGraph.from_edges(*_core.shuffled(numbered, 1000, 1, Effort().resources()).T)
+    sources = np.repeat(np.arange(len(left)), left)
+    greedy = la.BipartiteGraph.from_edges(sources, np.concatenate(targets))
+    return la.randomize(greedy, rounds=1000, rng=1)
 
 
 def movielens_small(**options: object) -> la.BipartiteGraph:

@@ -1,23 +1,33 @@
 """Graphs for the tests."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 from hypothesis import strategies as st
 
 import linkassess as la
 
+KINDS = {"bipartite": la.BipartiteGraph, "undirected": la.Graph, "directed": la.DiGraph}
+METHODS = ["global", "hcb", "scb", "es"]
+# Tiny graphs, with their realisations counted and their null found by enumeration.
+EXACT = json.loads(Path(__file__).with_name("exact.json").read_text())
 
-def from_pairs(edges):
-    return la.BipartiteGraph.from_edges([a for a, _ in edges], [b for _, b in edges])
+
+def from_pairs(edges, kind="bipartite"):
+    return KINDS[kind].from_edges([a for a, _ in edges], [b for _, b in edges])
 
 
 def edge_set(graph):
     return set(graph.edges().itertuples(index=False, name=None))
 
 
-def skewed(n_left, n_right, draws, seed=0):
+def skewed(n_left, n_right, draws, seed=0, kind="bipartite"):
     """Low-numbered nodes are hubs, on both sides."""
     ends = np.random.default_rng(seed).random((2, draws)) ** 2 * [[n_left], [n_right]]
     left, right = ends.astype(int)
+    if kind != "bipartite":
+        return KINDS[kind].from_edges(left, right, nodes=range(max(n_left, n_right)))
     return la.BipartiteGraph.from_edges(
         left, right, left_nodes=range(n_left), right_nodes=range(n_right)
     )
@@ -31,7 +41,8 @@ def two_hubs(m, k, d1, d2, overlap):
     return la.BipartiteGraph.from_edges(left, np.concatenate([of_hubs, of_leaves]))
 
 
-def graphs(most_nodes):
+def graphs(most_nodes, kinds=("bipartite",)):
     """From empty to complete, with isolated nodes."""
     side = st.integers(1, 8) | st.integers(1, most_nodes)
-    return st.builds(skewed, side, side, st.integers(0, 30) | st.integers(0, 3000), st.integers(0))
+    draws = st.integers(0, 30) | st.integers(0, 3000)
+    return st.builds(skewed, side, side, draws, st.integers(0), st.sampled_from(list(kinds)))

@@ -12,7 +12,7 @@ import pytest
 
 import linkassess as la
 from graphs import from_pairs, skewed, two_hubs
-from linkassess import _assessment, _schedule
+from linkassess import _assessment, _pilot
 
 COLUMNS = ["source", "target", "observed", "expected", "std", "z", "pvalue", "rank"]
 GRAPH = skewed(60, 200, 1500)
@@ -118,8 +118,8 @@ def test_sampling_ends_at_the_limit(monkeypatch):
 
 
 def test_a_chain_that_has_not_mixed_is_reported(monkeypatch):
-    monkeypatch.setattr(_schedule, "MOST_PILOT_ROUNDS", 128)
-    monkeypatch.setattr(_schedule, "WORST_CORRELATION", -1)
+    monkeypatch.setattr(_pilot, "MOST_PILOT_ROUNDS", 128)
+    monkeypatch.setattr(_pilot, "WORST_CORRELATION", -1)
     with pytest.warns(RuntimeWarning, match="not mixed"):
         la.assess(GRAPH, n_resamples=1, rng=1)
 
@@ -161,7 +161,14 @@ def test_labels_may_be_tuples_or_of_mixed_types():
         (lambda r: r.score(["01"]), TypeError, "sequence of .a, b. pairs"),
         (lambda r: r.top(-1), ValueError, "k must be at least 0"),
         (lambda r: r.iter_pairs(chunk_size=0), ValueError, "chunk_size"),
-        (lambda r: la.assess("ratings.csv"), TypeError, "BipartiteGraph, not str"),
+        (lambda r: la.assess("ratings.csv"), TypeError, "BipartiteGraph or Graph, not str"),
+        (lambda r: la.assess(from_pairs([(1, 2)], "directed")), TypeError, "not DiGraph"),
+        (
+            lambda r: la.assess(from_pairs([(1, 2)], "undirected"), side="right"),
+            ValueError,
+            "no sides",
+        ),
+        (lambda r: r.missing_links(), TypeError, "missing_links needs a Graph"),
         (lambda r: la.assess(GRAPH, side="top"), ValueError, "'left', 'right', not 'top'"),
         (lambda r: la.assess(GRAPH, method="x"), ValueError, "method"),
         (lambda r: la.assess(GRAPH, n_resamples=0), ValueError, "n_resamples"),

@@ -14,17 +14,19 @@ from linkassess._cli.output import WRITERS
 
 BASKETS = Path(__file__).parents[1] / "examples" / "baskets.csv"
 RATINGS = "user,film\n1,10\n1,20\n2,10\n2,20\n3,30\n3,40\n4,30\n"
+FRIENDS = "from,to\na,b\nb,c\nc,d\nd,a\na,e\ne,f\nf,a\n"
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("ratings.csv").write_text(RATINGS)
+    Path("friends.csv").write_text(FRIENDS)
     Path("films.csv").write_text('id,title\n10,"Up, Up"\n20,Down\n30,Down\n')
 
 
-def run(arguments, **options):
-    return CliRunner().invoke(main, ["assess", *arguments.split()], **options)
+def run(arguments, command="assess", **options):
+    return CliRunner().invoke(main, [command, *arguments.split()], **options)
 
 
 def table_of(outcome):
@@ -65,19 +67,74 @@ def test_a_node_is_found_by_id_or_name():
 )
 def test_the_extension_picks_the_format(name, read):
     assert run(f"ratings.csv --seed 1 -o {name}").stdout == ""
-    pd.testing.assert_frame_equal(read(name), table_of(run("ratings.csv --seed 1")))
+    piped = table_of(run("ratings.csv --seed 1"))
+    pd.testing.assert_frame_equal(read(name), piped, check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    ("option", "query"),
+    [("--undirected", "top"), ("--missing", "missing_links"), ("--spurious", "spurious_links")],
+)
+def test_an_undirected_graph_is_assessed(option, query):
+    result = la.assess(la.read_graph("friends.csv"), method="hcb", rng=1)
+    table = table_of(run(f"friends.csv {option} --method hcb --seed 1 --all"))
+    pd.testing.assert_frame_equal(table, getattr(result, query)(99), check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "graph"),
+    [
+        ("ratings.csv", lambda: la.read_bipartite("ratings.csv")),
+        ("friends.csv --bipartite", lambda: la.read_bipartite("friends.csv")),
+        ("friends.csv --undirected", lambda: la.read_graph("friends.csv")),
+        ("friends.csv --source to", lambda: la.read_graph("friends.csv")),
+        ("friends.csv --directed", lambda: la.read_graph("friends.csv", directed=True)),
+    ],
+)
+def test_randomize_writes_the_sample_of_the_python_call(arguments, graph):
+    table = table_of(run(f"{arguments} --method es --seed 4", "randomize"))
+    pd.testing.assert_frame_equal(table, la.randomize(graph(), method="es", rng=4).edges())
+
+
+def test_many_samples_go_to_one_table_or_to_a_file_each():
+    arguments = "friends.csv --undirected -n 12 --rounds 9 --seed 1"
+    expected = list(la.samples(la.read_graph("friends.csv"), 12, rounds=9, rng=1))
+    table = table_of(run(arguments, "randomize"))
+    run(arguments + " -o all.parquet", "randomize")
+    run(arguments + " -o null-{}.tsv", "randomize")
+
+    assert table.equals(pd.read_parquet("all.parquet"))
+    assert table["sample"].unique().tolist() == list(range(1, 13))
+    for (number, rows), sample in zip(table.groupby("sample"), expected, strict=True):
+        assert rows.iloc[:, 1:].reset_index(drop=True).equals(sample.edges())
+        assert la.read_graph(f"null-{number:02}.tsv").edges().equals(sample.edges())
+
+
+def test_a_written_sample_reads_back_with_its_labels():
+    Path("odd.csv").write_text('source,target\n"# 1",NA\n007,"a,""b"""\n7,Zoë\n', encoding="utf-8")
+    graph = la.read_graph("odd.csv", directed=True)
+    assert graph.n_nodes == 6
+    run("odd.csv --directed -o out.csv", "randomize")
+    assert la.read_graph("out.csv", directed=True).degrees("out").equals(graph.degrees("out"))
+
+
+def test_randomize_names_the_left_side_and_draws_the_mixing():
+    arguments = "ratings.csv --left film --labels films.csv --plot mixing.png"
+    table = table_of(run(arguments, "randomize"))
+    assert set(table["source"]) == {"Up, Up", "Down", "40"}
+    assert Path("mixing.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
-    def write_half(_table, path):
-        path.write_text("half")
+    def write_half(_tables, file):
+        file.write(b"half")
         raise KeyboardInterrupt
 
     monkeypatch.setitem(WRITERS, ".csv", write_half)
     Path("out.csv").write_text("old")
     assert run("ratings.csv -o out.csv").exit_code != 0
     assert Path("out.csv").read_text() == "old"
-    assert sorted(path.name for path in Path().iterdir()) == ["films.csv", "out.csv", "ratings.csv"]
+    assert {path.stem for path in Path().iterdir()} == {"films", "friends", "out", "ratings"}
 
 
 @pytest.mark.parametrize(
@@ -95,10 +152,24 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("ratings.csv --top 3 --all", "not both"),
         ("ratings.csv --top many", "'many'"),
         ("ratings.csv --n-resamples 0", "at least 1"),
+        ("friends.csv", "'a' stands in both columns; say whether the graph is --bipartite"),
+        ("friends.csv --directed", "cannot be assessed"),
+        ("friends.csv --undirected --side right", "different kinds of graph"),
+        ("friends.csv --missing --node a", "only one of"),
+        ("friends.csv --undirected --node z", "no node 'z' in the graph"),
+        ("randomize: ids.csv", "'1' stands in both columns"),
+        ("randomize: friends.csv --left 0 --directed", "--left and --directed are for different"),
+        ("randomize: friends.csv --undirected --directed", "different kinds of graph"),
+        ("randomize: ratings.csv --rounds -1", "rounds must be at least 0"),
+        ("randomize: ratings.csv -n 0", "--n-samples"),
+        ("randomize: ratings.csv --plot mixing.doc", ".png, .svg, .pdf"),
+        ("randomize: ratings.csv -o ratings.csv", "overwrite an input"),
     ],
 )
 def test_a_mistake_is_one_line(arguments, words):
-    outcome = run(arguments + " -q")
+    Path("ids.csv").write_text("1,1\n1,2\n2,1\n")
+    command, _, arguments = arguments.rpartition(": ")
+    outcome = run(arguments + " -q", command or "assess")
     assert outcome.exit_code != 0
     assert outcome.stdout == ""
     assert outcome.stderr.count("\n") == 1

@@ -12,7 +12,10 @@ from linkassess._cli.output import aligned
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("module", ["_assess", "_graph", "_reading"])
+@pytest.mark.parametrize(
+    "module",
+    ["_assess", "_graph.bipartite", "_graph.one_mode", "_mixing", "_randomize", "_reading"],
+)
 def test_docstrings(module):
     failed, attempted = doctest.testmod(importlib.import_module(f"linkassess.{module}"))
     assert attempted

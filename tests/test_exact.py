@@ -3,9 +3,7 @@
 Seeds are fixed. The stated false-alarm rates are those that a fresh seed would have.
 """
 
-import json
 from math import comb, factorial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,19 +11,19 @@ import pytest
 from scipy import stats
 
 import linkassess as la
-from graphs import from_pairs, two_hubs
+from graphs import EXACT, METHODS, from_pairs, two_hubs
 
-EXACT = json.loads(Path(__file__).with_name("exact.json").read_text())
 # Correlation between samples may widen an error by this much.
 INFLATION = 1.3
 
 
-@pytest.mark.parametrize("name", EXACT)
-def test_tiny_graphs_converge_to_their_enumerated_null(name):
-    """Five standard errors on about 100 values: false alarms below 1e-4 in all."""
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("name", [name for name in EXACT if "pairs" in EXACT[name]])
+def test_tiny_graphs_converge_to_their_enumerated_null(name, method):
+    """Five standard errors on about 700 values: false alarms below 5e-4 in all."""
     exact, samples = pd.DataFrame(EXACT[name]["pairs"]), 100_000
-    result = la.assess(from_pairs(EXACT[name]["edges"]), n_resamples=samples, rng=1)
-    table = result.score(exact)
+    graph = from_pairs(EXACT[name]["edges"], EXACT[name]["kind"])
+    table = la.assess(graph, n_resamples=samples, method=method, rng=1).score(exact)
 
     margin = 5 * INFLATION / np.sqrt(samples)
     p = exact["pvalue"]
@@ -46,10 +44,11 @@ def test_tiny_graphs_converge_to_their_enumerated_null(name):
         (20_000, 4, 9000, 8000, 8000),
     ],
 )
-def test_two_hubs_get_their_exact_mean_and_deviation(m, k, d1, d2, overlap):
+@pytest.mark.parametrize("method", METHODS)
+def test_two_hubs_get_their_exact_mean_and_deviation(m, k, d1, d2, overlap, method):
     """The limit on the mean is 3.7 standard errors: false alarms about 2e-4 a case."""
     exact = stats.nchypergeom_fisher(m, d1, d2, (k - 1) / k)
-    row = la.assess(two_hubs(m, k, d1, d2, overlap), rng=1).score([(0, 1)]).iloc[0]
+    row = la.assess(two_hubs(m, k, d1, d2, overlap), method=method, rng=1).score([(0, 1)]).iloc[0]
     assert row["observed"] == overlap
     assert abs(row["expected"] - exact.mean()) < 0.15 * exact.std()
     assert row["std"] == pytest.approx(exact.std(), rel=0.1)

@@ -75,3 +75,29 @@ def test_a_graph_does_not_change_with_its_input_or_output():
 def test_a_mistake_is_named(call, words):
     with pytest.raises(la.LinkAssessError, match=words):
         call()
+
+
+def test_an_undirected_graph_is_simple_and_symmetric():
+    graph = la.Graph.from_edges(["c", "a", "b", "d"], ["a", "c", "a", "d"], nodes=["e", "a"])
+    assert (graph.n_nodes, graph.n_edges) == (5, 2)
+    assert graph.edges().to_numpy().tolist() == [["a", "b"], ["a", "c"]]
+    assert graph.degrees().to_dict() == {"a": 2, "b": 1, "c": 1, "d": 0, "e": 0}
+    matrix = graph.to_scipy().toarray()
+    assert (matrix == matrix.T).all()
+    assert matrix.sum(axis=0).tolist() == graph.degrees().tolist()
+
+
+def test_a_directed_graph_keeps_both_directions():
+    graph = la.DiGraph.from_edges([3, 1, 3, 3], [1, 3, 2, 1])
+    assert graph.to_scipy().toarray().tolist() == [[0, 0, 1], [0, 0, 0], [1, 1, 0]]
+    degrees = [graph.degrees(direction).tolist() for direction in ("out", "in", "both")]
+    assert degrees == [[1, 0, 2], [1, 1, 1], [2, 1, 3]]
+
+
+def test_ends_of_different_types_stay_apart_or_meet_by_value():
+    large = 2**53
+    graph = la.Graph.from_edges(np.array([large + 1, 1], np.uint64), np.array([large, 2], np.int64))
+    assert graph.labels().tolist() == [1, 2, large, large + 1]
+    assert la.Graph.from_edges([1, 2], ["1", 1]).n_nodes == 3
+    with pytest.raises(la.InputError, match="sources has 2 labels but targets has 1"):
+        la.Graph.from_edges([1, 2], [3])

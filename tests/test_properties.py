@@ -8,26 +8,17 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import linkassess as la
-from graphs import graphs, skewed
+from graphs import edge_set, graphs, skewed
 from linkassess import _core
-from linkassess._resources import Effort
 
 
 def all_pairs(graph):
     return np.column_stack(np.triu_indices(graph.n_left, 1))
 
 
-@given(graphs(600), st.integers(0, 7), st.integers(0, 2**64 - 1))
-def test_the_chain_keeps_degrees_and_makes_no_double_edge(graph, rounds, seed):
-    edges = graph.edges().to_numpy(np.uint32).copy(order="C")
-    numbered = (graph.n_left, graph.n_right, edges)
-    sample = _core.shuffled(numbered, rounds, seed, Effort().resources())
-    assert len(np.unique(sample, axis=0)) == len(edges)
-    assert np.array_equal(np.sort(sample, axis=0), np.sort(edges, axis=0))
-
-
-@given(graphs(600), st.sampled_from(["left", "right"]))
+@given(graphs(600, ["bipartite", "undirected"]), st.sampled_from(["left", "right"]))
 def test_cooccurrence_equals_the_sparse_product(graph, side):
+    side = "left" if isinstance(graph, la.Graph) else side
     matrix = graph.to_scipy() if side == "left" else graph.to_scipy().T
     product = sparse.triu(matrix @ matrix.T, k=1).tocoo()
     expected = sorted(zip(product.row, product.col, product.data, strict=True))
@@ -62,6 +53,21 @@ def test_all_queries_tell_the_same_story(graph, k):
     assert result.n_pairs == len(pairs)
 
 
+@given(graphs(40, ["undirected"]), st.integers(0, 30))
+def test_links_are_marked_and_listed(graph, k):
+    result = la.assess(graph, n_resamples=20, rng=0)
+    everything = result.score(np.column_stack(np.triu_indices(graph.n_nodes, 1)))
+    assert edge_set(graph) == set(everything.query("linked").set_index(["source", "target"]).index)
+    assert result.score(graph.edges()[["target", "source"]].to_numpy())["linked"].all()
+
+    missing = result.pairs().query("not linked").head(k)
+    pd.testing.assert_frame_equal(result.missing_links(k), missing.reset_index(drop=True))
+    spurious = (
+        everything.query("linked").sort_values("rank", ascending=False, kind="stable").head(k)
+    )
+    pd.testing.assert_frame_equal(result.spurious_links(k), spurious.reset_index(drop=True))
+
+
 def test_streamed_chunks_hold_every_pair_once():
     result = la.assess(skewed(1500, 200, 6000), n_resamples=5, rng=0)
     chunks = list(result.iter_pairs(chunk_size=50_000))
@@ -73,8 +79,13 @@ def test_streamed_chunks_hold_every_pair_once():
 
 @pytest.mark.parametrize(
     "graph",
-    [skewed(700, 300, 30_000), skewed(100, 3000, 20_000), skewed(4000, 9000, 20_000)],
-    ids=["dense", "narrow", "sparse"],
+    [
+        skewed(700, 300, 30_000),
+        skewed(100, 3000, 20_000),
+        skewed(4000, 9000, 20_000),
+        skewed(3000, 3000, 9000, kind="undirected"),
+    ],
+    ids=["dense", "narrow", "sparse", "undirected"],
 )
 def test_one_seed_gives_one_table_for_any_workers_and_instruction_set(graph, monkeypatch):
     expected = la.assess(graph, n_resamples=130, rng=7, workers=1)

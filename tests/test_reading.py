@@ -206,5 +206,52 @@ def test_the_summary_counts_what_was_left_out(caplog):
         read("# note / a x 1 ? / a x 2 ? / b x 1 ? / c x 0 ?", weight=2)
     assert caplog.messages == [
         "the input: 2 left nodes, 1 right node, 2 edges; "
-        "left out 1 comment, 1 light row, 1 repeat, 1 other column"
+        "left out 1 comment, 1 repeat, 1 light row, 1 other column"
     ]
+
+
+def read_graph(text, **options):
+    return la.read_graph(io.BytesIO(text.replace(" / ", "\n").encode()), **options)
+
+
+def test_one_mode_repeats_and_loops_are_counted(caplog):
+    text = "p q / q p / q r / r s / s q / s s / t t"
+    with caplog.at_level(logging.INFO, "linkassess"):
+        graph, directed = read_graph(text), read_graph(text, directed=True)
+    assert edge_set(graph) == {("p", "q"), ("q", "r"), ("r", "s"), ("q", "s")}
+    assert edge_set(directed) == {("p", "q"), ("q", "p"), ("q", "r"), ("r", "s"), ("s", "q")}
+    assert caplog.messages == [
+        "the input: 5 nodes, 4 undirected edges; left out 1 repeat, 2 loops",
+        "the input: 5 nodes, 5 directed edges; left out 2 loops",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "edges"),
+    [
+        ("p q / q r", {}, {("p", "q"), ("q", "r")}),
+        ("From,To / p,q / r,s", {}, {("p", "q"), ("r", "s")}),
+        ("target,source / p,q", {}, {("q", "p")}),
+        ("# FromNodeId\tToNodeId / 7\t007 / 10\t7", {}, {("7", "007"), ("10", "7")}),
+        ("a b / 10 9 / 9 10", {}, {(10, 9), (9, 10)}),
+        ("1 x / x 2 / 2 1", {}, {("1", "x"), ("x", "2"), ("2", "1")}),
+        ("w,b,a / 0,p,q / 2,q,r", {"source": "A", "target": "b", "weight": "w"}, {("r", "q")}),
+        ("p q 1 / q r 5", {"weight": 2, "min_weight": 2}, {("q", "r")}),
+    ],
+)
+def test_both_columns_of_a_one_mode_file_name_the_same_nodes(text, options, edges):
+    assert edge_set(read_graph(text, directed=True, **options)) == edges
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("p q / r s", {}, "cannot tell whether"),
+        ("p,q / q, / q,r", {}, "line 2.*nothing in the target column"),
+        ("p q / q r", {"source": 0, "target": 0}, "must be different columns"),
+        ("p q / q r", {"directed": "yes"}, "directed must be True"),
+    ],
+)
+def test_a_bad_one_mode_file_is_named(text, options, words):
+    with pytest.raises(la.LinkAssessError, match=words):
+        read_graph(text, **options)

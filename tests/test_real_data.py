@@ -37,6 +37,19 @@ def test_files_read_to_their_published_size(data, name, options, size):
     assert (graph.n_left, graph.n_right, graph.n_edges) == size
 
 
+@pytest.mark.parametrize(
+    ("name", "edges"),
+    [
+        ("ca-HepTh.txt", 25_973),
+        ("wiki-Vote.txt", 100_762),
+        ("soc-Epinions1.txt.gz", 405_740),
+        ("yeast-collins.txt", 9074),
+    ],
+)
+def test_one_mode_files_read_to_their_published_size(data, name, edges):
+    assert la.read_graph(data / "graphs" / name).n_edges == edges
+
+
 def test_groceries_match_a_long_independent_chain(data):
     """Ten seeds are averaged, as one run's error for hubs varies by about 10% by chance."""
     graph = la.read_bipartite(data / "bipartite/groceries.csv", layout="baskets")

@@ -8,25 +8,37 @@ from linkassess._errors import (
     InputError,
     InputTypeError,
     LinkAssessError,
+    MissingExtraError,
     MissingFileError,
     TooLargeError,
     UnknownNodeError,
 )
-from linkassess._graph import BipartiteGraph
-from linkassess._reading import read_bipartite
+from linkassess._graph import BipartiteGraph, DiGraph, Graph
+from linkassess._mixing import Mixing, mixing
+from linkassess._randomize import perturbation, randomize, samples
+from linkassess._reading import read_bipartite, read_graph
 
 __all__ = [
     "Assessment",
     "BipartiteGraph",
+    "DiGraph",
     "Diagnostics",
     "FileError",
+    "Graph",
     "InputError",
     "InputTypeError",
     "LinkAssessError",
+    "MissingExtraError",
     "MissingFileError",
+    "Mixing",
     "TooLargeError",
     "UnknownNodeError",
     "__version__",
     "assess",
+    "mixing",
+    "perturbation",
+    "randomize",
     "read_bipartite",
+    "read_graph",
+    "samples",
 ]

@@ -1,13 +1,12 @@
 """Link assessment from start to end: observe, measure the mixing, sample until settled."""
 
-from typing import Literal
-
 from linkassess import _stopping
 from linkassess._assessment import Assessment, Diagnostics, StopReason
-from linkassess._errors import InputTypeError, check_choice, check_count
-from linkassess._graph import BipartiteGraph, Side
+from linkassess._errors import InputError, check_choice, check_count, check_type
+from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._null import PooledNull, Tally
 from linkassess._observed import Observation
+from linkassess._pilot import METHODS, Method
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 from linkassess._schedule import Schedule, measure_schedule
 
@@ -15,11 +14,11 @@ MAX_RESAMPLES = 100_000_000
 
 
 def assess(
-    graph: BipartiteGraph,
+    graph: BipartiteGraph | Graph,
     *,
     side: Side = "left",
     n_resamples: int | None = None,
-    method: Literal["global"] = "global",
+    method: Method = "global",
     rng: RandomSource = None,
     workers: int | None = None,
     progress: bool | None = None,
@@ -32,14 +31,14 @@ def assess(
     Parameters
     ----------
     graph
-        The graph to assess.
+        A `BipartiteGraph`, or an undirected `Graph`.
     side
-        The side whose pairs are assessed.
+        The side of a bipartite graph whose pairs are assessed.
     n_resamples
         The number of random graphs. By default, sampling goes on until the best pairs have
         settled: at least 1,000 samples, and at most 10,000.
     method
-        The chain: ``"global"`` is the global curveball.
+        The chain, as in `randomize`. All give the same null model, and ``"global"`` soonest.
     rng
         A seed or a NumPy generator. One seed gives one result, for any `workers`.
     workers
@@ -56,23 +55,23 @@ def assess(
       source target  observed  rank
     0    gin  tonic         3     1
     """
-    if not isinstance(graph, BipartiteGraph):
-        raise InputTypeError(f"graph must be a BipartiteGraph, not {type(graph).__name__}")
-    check_choice("method", method, ["global"])
+    check_type("graph", graph, BipartiteGraph | Graph)
+    if isinstance(graph, Graph) and side != "left":
+        raise InputError("side does not apply to an undirected graph, which has no sides")
+    check_choice("method", method, METHODS)
     if n_resamples is not None:
         n_resamples = check_count("n_resamples", n_resamples, least=1, most=MAX_RESAMPLES)
     seed, effort = seed_from(rng), Effort(workers, progress)
 
     observation = Observation(graph, side, effort)
-    schedule = measure_schedule(observation, key_from(seed), n_resamples, effort)
+    schedule = measure_schedule(observation, method, key_from(seed), n_resamples, effort)
     sampler = _Sampler(observation, schedule, effort)
     if n_resamples is None:
         tally, stopped, agreement = sampler.draw_until_settled()
     else:
         tally, stopped, agreement = sampler.draw(n_resamples), "n_resamples", None
-    diagnostics = Diagnostics(
-        seed, sampler.drawn, schedule.burn_in, schedule.thinning, schedule.batch, stopped, agreement
-    )
+    pace = schedule.burn_in, schedule.thinning, schedule.batch
+    diagnostics = Diagnostics(method, seed, sampler.drawn, *pace, stopped, agreement)
     return Assessment(PooledNull(observation, tally), schedule, diagnostics, effort)
 
 

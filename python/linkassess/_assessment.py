@@ -19,9 +19,10 @@ from linkassess._errors import (
     check_count,
     first,
 )
-from linkassess._graph import BipartiteGraph, Side
-from linkassess._labels import Nodes, as_labels, find
+from linkassess._graph import BipartiteGraph, Graph, Side
+from linkassess._labels import Nodes, as_labels, find, inverse, place_of
 from linkassess._null import ALTERNATIVES, Alternative, Leaders, PooledNull
+from linkassess._pilot import Method
 from linkassess._resources import Effort
 from linkassess._schedule import Schedule
 
@@ -38,6 +39,8 @@ class Diagnostics:
 
     Attributes
     ----------
+    method
+        The chain.
     seed
         Passed as `rng`, it repeats the assessment.
     samples
@@ -53,6 +56,7 @@ class Diagnostics:
         The share of the best pairs that two halves of the samples last agreed on, if compared.
     """
 
+    method: Method
     seed: int
     samples: int
     burn_in: int
@@ -63,7 +67,7 @@ class Diagnostics:
 
 
 class Assessment:
-    """Every pair of one side, compared with the null model. `assess` returns it.
+    """Every pair of one side or of a `Graph`, compared with the null model. `assess` returns it.
 
     Its tables have these columns:
 
@@ -74,6 +78,7 @@ class Assessment:
     z               (observed - expected) / std
     pvalue          the chance of sharing at least as many
     rank            the place among all pairs in the z* order; tied pairs share one
+    linked          for a `Graph` only: whether the pair is an edge
     ==============  ==================================================================
 
     Queries use the `workers` and `progress` that `assess` was given.
@@ -86,12 +91,13 @@ class Assessment:
         self._observation, self._effort = null.observation, effort
 
     @property
-    def graph(self) -> BipartiteGraph:
+    def graph(self) -> BipartiteGraph | Graph:
         return self._observation.graph
 
     @property
-    def side(self) -> Side:
-        return self._observation.side
+    def side(self) -> Side | None:
+        """The assessed side, if the graph is bipartite."""
+        return None if isinstance(self.graph, Graph) else self._observation.side
 
     @property
     def diagnostics(self) -> Diagnostics:
@@ -119,6 +125,26 @@ class Assessment:
     def pairs(self) -> pd.DataFrame:
         """Every pair that shares a neighbour, best first."""
         return self.top(self.n_pairs)
+
+    def missing_links(self, k: int = 20) -> pd.DataFrame:
+        """Of a `Graph`, the `k` best pairs that share a neighbour and are not yet an edge."""
+        k, n_edges = check_count("k", k, least=0), self._one_mode("missing_links").n_edges
+        wanted = k
+        while True:
+            # At worst, every edge ranks ahead of them.
+            wanted = min(8 * wanted, k + n_edges)
+            table = self.top(wanted)
+            unlinked = table[~table["linked"]]
+            if len(unlinked) >= k or len(table) == self.n_pairs:
+                return unlinked.head(k).reset_index(drop=True)
+
+    def spurious_links(self, k: int = 20) -> pd.DataFrame:
+        """Of a `Graph`, the `k` edges that come last in the z* order, the last first."""
+        k, graph = check_count("k", k, least=0), self._one_mode("spurious_links")
+        edges = np.sort(inverse(self._observation.nodes)[np.column_stack(graph._ends)])
+        cells = self._observation.core.cells_of(edges, self._effort.resources())
+        worst = np.lexsort((edges[:, 1], edges[:, 0], -self._all_ranks[cells]))[:k]
+        return self._table(edges[worst], cells[worst], self._all_ranks)
 
     def iter_pairs(self, *, chunk_size: int = 1_000_000) -> Iterator[pd.DataFrame]:
         """The rows of `pairs`, in tables of at most `chunk_size` rows, in no order of merit."""
@@ -164,9 +190,14 @@ class Assessment:
     def __repr__(self) -> str:
         return (
             f"<Assessment: {self.n_pairs:,} co-occurring pairs among "
-            f"{len(self._observation.labels):,} {self.side} nodes, "
+            f"{len(self._observation.labels):,} {f'{self.side} ' if self.side else ''}nodes, "
             f"{self._diagnostics.samples:,} samples>"
         )
+
+    def _one_mode(self, query: str) -> Graph:
+        if not isinstance(self.graph, Graph):
+            raise InputTypeError(f"{query} needs a Graph; nodes of one side are never linked")
+        return self.graph
 
     def _chunks(self, size: int) -> Iterator[pd.DataFrame]:
         everything = np.zeros(len(self._observation.counts), np.uint32)
@@ -218,10 +249,13 @@ class Assessment:
             "pvalue": self._null.pvalue(cells, alternative),
             "rank": ranks[cells],
         }
+        if isinstance(self.graph, Graph):
+            columns["linked"] = self.graph._contains(*self._observation.nodes[pairs.T])
         return pd.DataFrame(columns, copy=False)
 
     def _find(self, nodes: Iterable[Hashable]) -> Nodes:
-        return find(self._observation.labels, as_labels("the list of nodes", nodes), self.side)
+        wanted = as_labels("the list of nodes", nodes)
+        return find(self._observation.labels, wanted, place_of(self.side))
 
     def _find_pairs(self, pairs: Any) -> Nodes:
         ends = _two_columns(pairs)

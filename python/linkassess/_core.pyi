@@ -1,6 +1,6 @@
 """The Rust core. Nodes are numbers here; `rust/core/src/assess/mod.rs` defines pools and cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self, TypeAlias, final
 
 import numpy as np
@@ -9,22 +9,22 @@ from numpy.typing import NDArray
 from linkassess._schedule import Schedule
 
 __all__ = [
-    "MAX_EDGES",
+    "MAX_ENTRIES",
     "MAX_NODES",
     "VERSION",
+    "Graph",
     "Observed",
+    "Pilot",
     "Resources",
+    "Samples",
     "instruction_sets",
     "observe",
-    "shuffled",
 ]
 
 _U32: TypeAlias = NDArray[np.uint32]
 _U64: TypeAlias = NDArray[np.uint64]
-# The sizes of the left and the right side, and an array with one (left, right) row for each edge.
-_Graph: TypeAlias = tuple[int, int, _U32]
 
-MAX_EDGES: int
+MAX_ENTRIES: int
 MAX_NODES: int
 VERSION: str
 
@@ -42,22 +42,60 @@ class Resources:
         on_progress: Callable[[int], object] | None = None,
     ) -> Self: ...
 
-def shuffled(graph: _Graph, rounds: int, seed: int, resources: Resources) -> _U32:
-    """The sorted edges after `rounds` rounds of the chain."""
+@final
+class Graph:
+    def __new__(
+        cls, kind: str, sizes: Sequence[int], ends: Sequence[_U32], resources: Resources
+    ) -> Self:
+        """From the number of nodes on each side, and the left and right end of each edge."""
 
-def observe(graph: _Graph, resources: Resources) -> tuple[Observed, tuple[_U64, _U32, _U64]]:
+    def by_degree(self) -> Graph:
+        """The same graph, with its nodes numbered by falling degree."""
+
+    def degrees(self) -> list[NDArray[np.int64]]:
+        """Those of the left side and of the right: out and in, if directed."""
+
+    def is_rigid(self) -> bool:
+        """Whether no switch or trade can change it."""
+
+@final
+class Pilot:
+    def __new__(
+        cls,
+        graph: Graph,
+        method: str,
+        sides: Sequence[str],
+        alike: Sequence[Sequence[int]],
+        key: int,
+        chains: int,
+        resources: Resources,
+    ) -> Self:
+        """Watch `sides` of a graph `by_degree`, and last the pairs in each group of `alike`."""
+
+    def names(self) -> list[tuple[str, str]]:
+        """The side and the kind of each statistic."""
+
+    def origin(self, resources: Resources) -> _U64:
+        """The statistics of the input."""
+
+    def extend(self, rounds: int, resources: Resources) -> _U64:
+        """For each chain, the statistics after each of an even number of further rounds."""
+
+@final
+class Samples:
+    def __new__(
+        cls, graph: Graph, method: str, key: int, burn_in: int, spacing: int, samples: int
+    ) -> Self: ...
+    def draw(self, resources: Resources) -> list[tuple[_U32 | None, _U32]]:
+        """The sorted ends of the next few samples. Sources that equal the input's are None."""
+
+def observe(graph: Graph, resources: Resources) -> tuple[Observed, tuple[_U64, _U32, _U64]]:
     """Index a graph. Also gives each pool's first cell, and each cell's count and pairs."""
 
 @final
 class Observed:
-    def trace(
-        self, key: int, chains: int, rounds: int, resources: Resources
-    ) -> tuple[_U64, list[int]]:
-        """Sentinels by (chain, round, statistic), and the bounds of their three sections.
-
-        First come co-occurrences. Then come others, the last of them the edges kept from the input.
-        Last come the edges among the largest nodes of both sides.
-        """
+    def graph(self) -> Graph:
+        """The input `by_degree`."""
 
     def tally(self, schedule: Schedule, start: int, stop: int, resources: Resources) -> list[_U64]:
         """The fields of `Tally` for samples `start` to `stop`. `start` must begin a batch."""

@@ -1,7 +1,10 @@
 """The errors that a caller's input can cause. Each message is one line."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral
+from types import UnionType
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +39,27 @@ class FileError(LinkAssessError, OSError):
 
 class MissingFileError(FileError, FileNotFoundError):
     """There is no file at this path."""
+
+
+class MissingExtraError(LinkAssessError, ImportError):
+    """A call needs a package that linkassess does not install by default."""
+
+
+@contextmanager
+def extra(name: str) -> Iterator[None]:
+    """Around the import of an optional package."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        command = f"pip install 'linkassess[{name}]'"
+        raise MissingExtraError(f"this needs {package}; install it with {command}") from None
+
+
+def check_type(name: str, value: object, types: UnionType | type) -> None:
+    if not isinstance(value, types):
+        allowed = " or ".join(choice.__name__ for choice in get_args(types))
+        raise InputTypeError(f"{name} must be a {allowed}, not {type(value).__name__}")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

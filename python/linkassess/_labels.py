@@ -32,24 +32,34 @@ def as_labels(name: str, values: Iterable[Hashable]) -> Labels:
     return labels
 
 
-def number(name: str, ends: Iterable[Hashable], extra: Iterable[Hashable]) -> tuple[Nodes, Labels]:
-    """The node of each edge's end, and the sorted labels of those ends and of `extra`."""
-    if isinstance(ends, Set):
-        raise InputTypeError(f"{name} must have an order, which a set lacks")
-    labels, isolated = as_labels(name, ends), as_labels(f"{name}_nodes", extra)
-    everything = labels
-    if len(labels) and len(isolated):
-        if labels.dtype != isolated.dtype:
-            # Their common type could be a float, which would merge large integers.
-            labels, isolated = labels.astype(object), isolated.astype(object)
-        everything = labels.append(isolated)
+def edge_ends(**columns: Iterable[Hashable]) -> list[Labels]:
+    """The labels at the two ends of each edge, from two arguments by name."""
+    for name, values in columns.items():
+        if isinstance(values, Set):
+            raise InputTypeError(f"{name} must have an order, which a set lacks")
+    ends = [as_labels(name, values) for name, values in columns.items()]
+    if len(ends[0]) != len(ends[1]):
+        one, other = columns
+        counts = f"{one} has {len(ends[0])} labels but {other} has {len(ends[1])}"
+        raise InputError(f"{counts}; an edge needs both")
+    return ends
+
+
+def number(name: str, *columns: Labels) -> tuple[list[Nodes], Labels]:
+    """The node of each label in each column, and the sorted labels of all those nodes."""
+    filled = [column for column in columns if len(column)] or [columns[0]]
+    dtypes = {column.dtype for column in filled}
+    if len(dtypes) > 1 and any(dtype.kind != "i" for dtype in dtypes):
+        # Their common type could be a float, which would merge large integers.
+        filled = [column.astype(object) for column in filled]
     try:
-        codes, distinct = (everything if len(labels) else isolated).factorize()
+        codes, distinct = (filled[0].append(filled[1:]) if filled[1:] else filled[0]).factorize()
     except TypeError as error:
         raise InputTypeError(f"{name} has a label that cannot be hashed: {error}") from None
     found: Labels = pd.Index(distinct)
     order = label_order(found)
-    return inverse(order)[codes[: len(labels)]], found.take(order)
+    bounds = np.cumsum([len(column) for column in columns[:-1]], dtype=int)
+    return np.split(inverse(order)[codes], bounds), found.take(order)
 
 
 def label_order(labels: Labels) -> NDArray[np.intp]:
@@ -60,15 +70,19 @@ def label_order(labels: Labels) -> NDArray[np.intp]:
         return np.argsort([f"{type(label).__name__} {label!r}" for label in labels])
 
 
-def inverse(order: NDArray[np.intp]) -> Nodes:
+def inverse(order: NDArray[np.intp] | Nodes) -> Nodes:
     """The place of each node in `order`."""
     places = np.empty(len(order), np.uint32)
     places[order] = np.arange(len(order), dtype=np.uint32)
     return places
 
 
-def find(labels: Labels, wanted: Labels, side: str) -> Nodes:
-    """The node of each wanted label."""
+def place_of(side: str | None) -> str:
+    return f"on the {side} side" if side else "in the graph"
+
+
+def find(labels: Labels, wanted: Labels, place: str) -> Nodes:
+    """The node of each wanted label. `place` tells the user where it was looked for."""
     try:
         nodes = labels.get_indexer(wanted)
     except TypeError as error:
@@ -76,5 +90,5 @@ def find(labels: Labels, wanted: Labels, side: str) -> Nodes:
     if (nodes < 0).any():
         label = wanted[nodes < 0].tolist()[0]
         example = f"; labels there look like {labels[:1].tolist()[0]!r}" if len(labels) else ""
-        raise UnknownNodeError(f"there is no node {label!r} on the {side} side{example}")
+        raise UnknownNodeError(f"there is no node {label!r} {place}{example}")
     return nodes.astype(np.uint32)

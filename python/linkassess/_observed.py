@@ -7,29 +7,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linkassess import _core
-from linkassess._graph import SIDES, BipartiteGraph, Side
+from linkassess._graph import BipartiteGraph, Graph, Side
+from linkassess._graph.bipartite import end_of
 from linkassess._labels import inverse, label_order
 from linkassess._resources import Effort
 
 
 class Observation:
-    """One side of a graph, and the cells that its pairs fall into.
+    """One side of a graph, or an undirected graph, and the cells that its pairs fall into.
 
     A *pool* is all pairs with the same two degrees, and a *cell* those of a pool with the same
     co-occurrence. Every statistic is equal within a cell. Nodes are numbered by label here, so
     results do not depend on the order of the input, and ties go by label.
     """
 
-    def __init__(self, graph: BipartiteGraph, side: Side, effort: Effort) -> None:
+    def __init__(self, graph: BipartiteGraph | Graph, side: Side, effort: Effort) -> None:
         self.graph, self.side = graph, side
-        sides = [graph._side(side), graph._side(SIDES[side == "left"])]
-        orders = [label_order(labels) for _, labels in sides]
-        self.labels = sides[0][1].take(orders[0])
-        ends = [inverse(order)[ends] for order, (ends, _) in zip(orders, sides, strict=True)]
-        self.degrees = [np.bincount(side_ends) for side_ends in ends]
+        columns = [end_of(side), 1 - end_of(side)]
+        orders = [label_order(graph._labels[end]) for end in columns]
+        # The graph's own number of each assessed node.
+        self.nodes = orders[0].astype(np.uint32)
+        self.labels = graph._labels[columns[0]].take(orders[0])
+        ends = [
+            inverse(order)[graph._ends[end]] for order, end in zip(orders, columns, strict=True)
+        ]
 
-        numbered = (len(orders[0]), len(orders[1]), np.column_stack(ends))
-        self.core, (pool_starts, self.counts, pairs) = _core.observe(numbered, effort.resources())
+        resources = effort.resources()
+        numbered = _core.Graph(graph._kind, list(map(len, orders)), ends, resources)
+        self.core, (pool_starts, self.counts, pairs) = _core.observe(numbered, resources)
         self.pairs = pairs.view(np.int64)
         self._pool_starts = pool_starts.view(np.int64)
 

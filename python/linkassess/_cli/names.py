@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
 from linkassess._errors import InputError, UnknownNodeError, first
-from linkassess._labels import Labels
+from linkassess._labels import Labels, place_of
 from linkassess._reading.rows import Rows
 
 
@@ -38,21 +38,23 @@ class Names:
         if self.path and len(ids) and not ids.astype(str).isin(self.by_id.index).any():
             raise InputError(f"{self.path}: its first column has none of the ids, such as {ids[0]}")
 
-    def find(self, text: str, ids: Labels, side: str) -> Hashable:
+    def find(self, text: str, ids: Labels, side: str | None) -> Hashable:
         """The node with this id, or else the only one with this name."""
         found = ids[ids.astype(str) == text]
         if found.empty:
             found = ids[ids.astype(str).isin(self.by_id.index[self.by_id == text])]
         if found.empty:
-            raise UnknownNodeError(f"there is no node {text!r} on the {side} side")
+            raise UnknownNodeError(f"there is no node {text!r} {place_of(side)}")
         if len(found) > 1:
             raise InputError(f"the nodes {found.tolist()} are all named {text!r}; give one's id")
         node: Hashable = found[0]
         return node
 
-    def apply(self, table: pd.DataFrame) -> pd.DataFrame:
+    def apply(
+        self, table: pd.DataFrame, ends: Iterable[str] = ("source", "target")
+    ) -> pd.DataFrame:
         """An id without a name stays."""
         if self.path is None:
             return table
-        ids = {end: table[end].astype(str) for end in ("source", "target")}
+        ids = {end: table[end].astype(str) for end in ends}
         return table.assign(**{end: ids[end].map(self.by_id).fillna(ids[end]) for end in ids})

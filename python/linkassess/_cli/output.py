@@ -1,22 +1,25 @@
-"""Where a table goes: to a terminal, a pipe or a file."""
+"""Where tables go: to a terminal, a pipe or a file. They are written as they come."""
 
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import click
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from linkassess._errors import FileError, InputError
 
-WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
-    ".csv": lambda table, path: table.to_csv(path, index=False),
-    ".tsv": lambda table, path: table.to_csv(path, index=False, sep="\t"),
-    ".parquet": lambda table, path: table.to_parquet(path, index=False),
-}
+FIGURE_FORMATS = (".png", ".svg", ".pdf")
 NUMBER_FORMATS = {
+    "sample": "d",
     "observed": "d",
     "expected": ".2f",
     "std": ".2f",
@@ -26,12 +29,52 @@ NUMBER_FORMATS = {
 }
 
 
-def show(table: pd.DataFrame) -> None:
-    """Print an aligned table on a terminal, and CSV anywhere else."""
-    if sys.stdout.isatty():
-        click.echo(aligned(table))
+def _write_text(tables: Iterable[pd.DataFrame], file: BinaryIO, sep: str = ",") -> None:
+    for number, table in enumerate(map(_to_arrow, tables)):
+        if number == 0:
+            file.write(f"{sep.join(table.column_names)}\n".encode())
+        # Arrow quotes all text or none.
+        texts = (column.unique() for column in table.columns if "string" in str(column.type))
+        is_plain = not any(
+            pc.match_substring_regex(t, f'^[#% ]| $|["\r\n{sep}]').true_count for t in texts
+        )
+        quoting = "none" if is_plain else "needed"
+        options = csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=quoting)
+        csv.write_csv(table, file, options)
+
+
+def _write_parquet(tables: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    from pyarrow.parquet import ParquetWriter
+
+    parts = map(_to_arrow, tables)
+    head = next(parts)
+    with ParquetWriter(file, head.schema) as writer:
+        writer.write_table(head)
+        for part in parts:
+            writer.write_table(part)
+
+
+def _to_arrow(table: pd.DataFrame) -> Any:
+    return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
+
+
+WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], BinaryIO], object]] = {
+    ".csv": _write_text,
+    ".tsv": partial(_write_text, sep="\t"),
+    ".parquet": _write_parquet,
+}
+
+
+def deliver(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
+    """Write the parts of one table to a file, or else aligned to a terminal or as CSV."""
+    if path is not None:
+        with written_whole(path) as draft, draft.open("wb") as file:
+            WRITERS[path.suffix.lower()](tables, file)
+    elif sys.stdout.isatty():
+        for table in tables:
+            click.echo(aligned(table))
     else:
-        table.to_csv(sys.stdout.buffer, index=False)
+        _write_text(tables, sys.stdout.buffer)
         # A full disk must show here, and not while Python shuts down.
         sys.stdout.buffer.flush()
 
@@ -54,9 +97,13 @@ def _printable(label: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(label))
 
 
-def check_destination(path: Path, inputs: list[str | None]) -> None:
-    if path.suffix.lower() not in WRITERS:
-        raise InputError(f"{path}: the output's name must end in one of {', '.join(WRITERS)}")
+def check_destination(
+    path: Path | None, inputs: list[str | None], formats: Collection[str] = WRITERS
+) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in formats:
+        raise InputError(f"{path}: the output's name must end in one of {', '.join(formats)}")
     if not path.parent.is_dir():
         raise FileError(f"{path}: there is no folder {path.parent}")
     sources = [Path("/dev/stdin" if name == "-" else name).expanduser() for name in inputs if name]
@@ -64,13 +111,14 @@ def check_destination(path: Path, inputs: list[str | None]) -> None:
         raise InputError(f"{path}: the output would overwrite an input")
 
 
-def write(table: pd.DataFrame, path: Path) -> None:
-    """Write the whole file or, if interrupted, leave what was there."""
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """A draft that replaces `path` once it is complete. If interrupted, what was there stays."""
     target = Path(os.path.realpath(path))
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".linkassess-") as folder:
             draft = Path(folder, path.name)
-            WRITERS[path.suffix.lower()](table, draft)
+            yield draft
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

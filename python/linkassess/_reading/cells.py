@@ -48,7 +48,7 @@ def to_nodes(cells: Text) -> tuple[Nodes, Labels]:
     # An accent may be saved as part of its letter or after it. The first spelling stands for both.
     composed = pc.utf8_normalize(encoded.dictionary, "NFC")
     spellings = encoded.dictionary.take(pc.index_in(composed, composed))
-    nodes, labels = number("labels", to_labels(spellings), ())
+    (nodes,), labels = number("labels", to_labels(spellings))
     return nodes[encoded.indices.to_numpy()], labels
 
 

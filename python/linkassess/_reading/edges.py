@@ -1,5 +1,6 @@
 """Edge lists: which row is the header, which columns are meant, and which rows are edges."""
 
+from itertools import product
 from numbers import Integral
 from typing import TypeAlias
 
@@ -7,61 +8,67 @@ import numpy as np
 import pyarrow.compute as pc
 
 from linkassess._errors import InputError, InputTypeError, first
-from linkassess._graph import BipartiteGraph
 from linkassess._reading.cells import (
     Mask,
     Text,
     all_integers,
     as_mask,
     is_empty,
-    to_nodes,
     to_numbers,
 )
 from linkassess._reading.rows import TITLE_ROWS, Rows
 
 Column: TypeAlias = str | int
 
-KNOWN_HEADERS = ({"source", "target"}, {"left", "right"}, {"node", "group"})
+KNOWN_HEADERS = (["source", "target"], ["left", "right"], ["node", "group"], ["from", "to"])
 
 
 def read_edges(
     rows: Rows,
-    left: Column | None,
-    right: Column | None,
+    ends: dict[str, Column | None],
     weight: Column | None,
     min_weight: float | None,
     header: bool | None,
-) -> tuple[BipartiteGraph, dict[str, int]]:
-    """The graph, and counts of what was left out."""
+    *,
+    is_one_mode: bool,
+) -> tuple[list[Text], dict[str, int]]:
+    """The cells at the two `ends` of each edge, and counts of what was left out."""
     if min_weight is not None and weight is None:
         raise InputError("min_weight needs weight, the column that it applies to")
     if rows.widths.max() == 1:
         raise rows.error(0, f"{rows.quoted(0)} is one column; give the separator as sep")
-    wanted = {"left": left, "right": right, "weight": weight}
+    wanted = {**ends, "weight": weight}
     header_row = _find_names(rows, wanted, header)
     names = [] if header_row is None else rows.row(header_row)
     columns = _positions(rows, wanted, names)
-    if header_row is None and (header or (header is None and _has_header(rows, columns))):
+    if header_row is None and header is None:
+        header = _has_header(rows, {role: columns[role] for role in ends}, is_one_mode)
+    if header_row is None and header:
         header_row, names = 0, rows.row(0)
     if header_row is not None:
+        if all(column is None for column in ends.values()):
+            # Under "target,source", the second column is the first end.
+            backwards = {
+                role: columns[other] for role, other in zip(ends, reversed(ends), strict=True)
+            }
+            if _is_known([name for at in backwards.values() for name in names[at : at + 1]]):
+                columns |= backwards
         if any(wanted[role] is None and names[at : at + 1] == [""] for role, at in columns.items()):
-            raise rows.error(header_row, "a column has no name; say which are left and right")
+            raise rows.error(
+                header_row, f"a column has no name; say which are {' and '.join(ends)}"
+            )
         rows = rows.below(header_row)
     n_columns = rows.check_widths(len(names))
 
     cells = {role: _filled_column(rows, role, column) for role, column in columns.items()}
     if len(names) > max(columns.values()):
         _refuse_second_header(rows, cells, {role: names[at] for role, at in columns.items()})
-    ends = [cells["left"], cells["right"]]
+    edges = [cells[role] for role in ends]
     if weight is not None:
         is_edge = _heavy_enough(rows, cells["weight"], min_weight)
-        ends = [column.filter(is_edge) for column in ends]
-    graph = BipartiteGraph(*map(to_nodes, ends))
-    return graph, {
-        "light row": len(rows) - len(ends[0]),
-        "repeat": len(ends[0]) - graph.n_edges,
-        "other column": max(n_columns - len(columns), 0),
-    }
+        edges = [column.filter(is_edge) for column in edges]
+    left_out = {"light row": len(rows) - len(edges[0])}
+    return edges, {**left_out, "other column": max(n_columns - len(columns), 0)}
 
 
 def _find_names(rows: Rows, wanted: dict[str, Column | None], header: bool | None) -> int | None:
@@ -96,8 +103,8 @@ def _positions(rows: Rows, wanted: dict[str, Column | None], names: list[str]) -
     if len(set(columns.values())) < len(columns):
         raise InputError(f"{' and '.join(columns)} must be different columns")
     free = (position for position in range(3) if position not in columns.values())
-    for role in ("left", "right"):
-        if role not in columns:
+    for role in wanted:
+        if role not in columns and role != "weight":
             columns[role] = next(free)
     return columns
 
@@ -110,25 +117,36 @@ def _position_of(rows: Rows, name: str, names: list[str]) -> int:
     return found[0]
 
 
-def _has_header(rows: Rows, columns: dict[str, int]) -> bool:
-    ends = [_filled_column(rows, role, columns[role], rows_checked=1) for role in ("left", "right")]
+def _is_known(names: list[str]) -> bool:
+    return list(map(str.casefold, names)) in KNOWN_HEADERS
+
+
+def _has_header(rows: Rows, columns: dict[str, int], is_one_mode: bool) -> bool:
+    ends = [_filled_column(rows, role, at, rows_checked=1) for role, at in columns.items()]
     firsts = [column[0].as_py() for column in ends]
-    if set(map(str.casefold, firsts)) in KNOWN_HEADERS:
+    if _is_known(firsts) or _is_known(firsts[::-1]):
         return True
     is_pandas_default = firsts == ["0", "1"]
     if len(rows) == 1 or (all(all_integers(end[:1]) for end in ends) and not is_pandas_default):
+        return False
+    if is_one_mode and any(_recurs(*columns) for columns in product(ends, ends)):
         return False
     if any(not all_integers(column[:1]) and _integers_below(column) for column in ends):
         return True
     if any(all_integers(column[:1]) and _integers_below(column) for column in ends):
         return False
-    if any(pc.any(pc.equal(column[1:], column[0])).as_py() for column in ends):
+    if any(_recurs(column, column) for column in ends):
         return False
     raise rows.error(
         0,
         f"cannot tell whether {rows.quoted(0)} is a header or an edge; name the columns, "
         "or give header=True or header=False (--header, --no-header)",
     )
+
+
+def _recurs(column: Text, other: Text) -> bool:
+    """Whether the first cell of `column` stands in a later row of `other`."""
+    return bool(pc.any(pc.equal(other[1:], column[0])).as_py())
 
 
 def _integers_below(column: Text) -> bool:

@@ -8,15 +8,15 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use linkassess_core::assess::{Observed, Sampler, Schedule};
-use linkassess_core::chain::{Chain, Storage};
+use linkassess_core::chain::{Chain, Method, Storage};
 use linkassess_core::count::{Counter, Kernel, Layout};
-use linkassess_core::graph::{Bipartite, RightSide};
+use linkassess_core::graph::{Adjacency, Graph};
 use linkassess_core::random::{Random, Stream};
 use linkassess_core::runner::{Runner, Signal};
 use linkassess_core::simd;
 
 /// The middle one lies near the point where the cost models change their minds.
-fn graphs() -> [(&'static str, Bipartite); 4] {
+fn graphs() -> [(&'static str, Graph); 4] {
     [
         ("narrow", common::skewed_graph(150, 10_000, 50_000, 1)),
         ("dense", common::skewed_graph(3700, 6000, 1_100_000, 1)),
@@ -28,12 +28,12 @@ fn graphs() -> [(&'static str, Bipartite); 4] {
 fn rounds(criterion: &mut Criterion) {
     for (shape, graph) in graphs() {
         let mut group = criterion.benchmark_group(format!("round/{shape}"));
-        group.throughput(Throughput::Elements(2 * graph.n_edges() as u64));
-        for storage in [Storage::Bits, Storage::Lists] {
-            let mut chain = Chain::new(&graph, storage);
+        group.throughput(Throughput::Elements(2 * graph.n_entries() as u64));
+        for method in common::METHODS {
             let (mut random, signal) = (Random::new(1, Stream::Batch(0)), Signal::default());
             for (set, level) in simd::available() {
-                group.bench_function(format!("{storage:?}/{set}"), |bencher| {
+                let mut chain = Chain::new(&graph, method, level);
+                group.bench_function(format!("{method:?}/{set}"), |bencher| {
                     bencher.iter(|| chain.advance(level, 2, &mut random, &signal));
                 });
             }
@@ -44,8 +44,8 @@ fn rounds(criterion: &mut Criterion) {
 fn counting(criterion: &mut Criterion) {
     for (shape, graph) in graphs() {
         let mut group = criterion.benchmark_group(format!("count/{shape}"));
-        group.throughput(Throughput::Elements(graph.n_edges() as u64));
-        let (left, right) = (graph.left(), RightSide::Lists(graph.right()));
+        group.throughput(Throughput::Elements(graph.n_entries() as u64));
+        let (left, right) = (graph.left(), Adjacency::Lists(graph.right()));
         for kernel in [Kernel::Adding, Kernel::Wedges] {
             let mut layout = Layout::new(kernel, left.len() as u32);
             layout.load(right);
@@ -64,16 +64,17 @@ fn counting(criterion: &mut Criterion) {
 }
 
 fn samples(criterion: &mut Criterion) {
-    const SCHEDULE: Schedule = Schedule { seed: 1, burn_in: 4, thinning: 4, batch: 25 };
     for (shape, graph) in graphs() {
+        let method = Method::Global(Storage::cheapest(&graph));
+        let schedule = Schedule { method, seed: 1, burn_in: 4, thinning: 4, batch: 25 };
         let mut group = criterion.benchmark_group(format!("sample/{shape}"));
-        group.throughput(Throughput::Elements((SCHEDULE.batch * graph.n_edges()) as u64));
+        group.throughput(Throughput::Elements((schedule.batch * graph.n_entries()) as u64));
         for (set, level) in simd::available() {
             let mut runner = Runner::new(1, level);
-            let (observed, _) = Observed::new(graph.clone(), &mut runner).unwrap();
-            let sampler = Sampler::new(&observed, SCHEDULE);
+            let (observed, _) = Observed::new(&graph, &mut runner).unwrap();
+            let sampler = Sampler::new(&observed, schedule, level);
             group.bench_function(set, |bencher| {
-                bencher.iter(|| sampler.tally(0..SCHEDULE.batch, &mut runner));
+                bencher.iter(|| sampler.tally(0..schedule.batch, &mut runner));
             });
         }
     }

@@ -1,14 +1,17 @@
 //! The counting half of linkassess: integers in, integers out.
 //!
-//! [`graph`] stores a bipartite graph, [`chain`] randomises it, [`count`] finds co-occurrences,
-//! and [`assess`] joins the three into tallies of the null model. Labels, p-values and the choice
-//! of how long to run belong to the Python package.
+//! [`graph`] stores a graph, [`chain`] shuffles it, and [`count`] finds co-occurrences. On those,
+//! [`mixing`] traces how fast a chain forgets its start, [`randomize`] streams random graphs, and
+//! [`assess`] tallies the null model. Labels, p-values and the choice of how long to run belong to
+//! the Python package.
 
 pub mod assess;
 pub mod chain;
 pub mod count;
 pub mod graph;
+pub mod mixing;
 pub mod random;
+pub mod randomize;
 pub mod runner;
 pub mod simd;
 

@@ -26,6 +26,12 @@ impl Random {
         Self(Xoshiro256PlusPlus::seed_from_u64(key))
     }
 
+    /// One of many streams under a `key` that was drawn from another.
+    #[inline(always)]
+    pub fn branch(key: u64, number: usize) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(key.wrapping_add(number as u64)))
+    }
+
     #[inline(always)]
     pub fn word(&mut self) -> u64 {
         self.0.next_u64()

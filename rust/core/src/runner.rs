@@ -10,6 +10,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use rayon::prelude::*;
+
 use crate::simd::Level;
 use crate::{Error, Result};
 
@@ -32,6 +34,8 @@ pub struct Runner<'a> {
 pub struct Signal {
     cancelled: AtomicBool,
     progress: AtomicU64,
+    /// The pool's idle threads for each unit of the job.
+    helpers: usize,
 }
 
 impl Signal {
@@ -39,6 +43,11 @@ impl Signal {
     #[inline]
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// How many threads a unit may keep busy through `side_by_side` or rayon.
+    pub fn threads(&self) -> usize {
+        1 + self.helpers
     }
 
     pub fn report(&self, progress: u64) {
@@ -74,7 +83,9 @@ impl<'a> Runner<'a> {
         scratch: impl Fn(usize) -> W + Sync,
         task: impl Fn(&mut W, usize, &Signal) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let signal = Signal::default();
+        let is_tiny = steps < TINY_JOB_STEPS || units == 0;
+        let helpers = if is_tiny { 0 } else { (self.workers / units).saturating_sub(1) };
+        let signal = Signal { helpers, ..Signal::default() };
         let next = AtomicUsize::new(0);
         let work = |worker| -> Result<Vec<(usize, T)>> {
             let mut scratch = scratch(worker);
@@ -86,7 +97,7 @@ impl<'a> Runner<'a> {
                 })
                 .collect()
         };
-        let shares = if steps < TINY_JOB_STEPS || units == 0 {
+        let shares = if is_tiny {
             vec![work(0)]
         } else {
             self.supervise(self.workers.min(units), &signal, work)?
@@ -108,7 +119,8 @@ impl<'a> Runner<'a> {
         signal: &Signal,
         work: impl Fn(usize) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build()?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(workers * signal.threads()).build()?;
         let (sender, receiver) = mpsc::channel();
         let work = &work;
         Ok(pool.in_place_scope(|scope| {
@@ -131,6 +143,14 @@ impl<'a> Runner<'a> {
         if signal.check().is_ok() && (self.watcher)(signal.progress.swap(0, Relaxed)).is_break() {
             signal.cancelled.store(true, Relaxed);
         }
+    }
+}
+
+/// Runs `task` on each part. With more than one, the caller must be on a thread of a job's pool.
+pub(crate) fn side_by_side<T: Send>(parts: &mut [T], task: impl Fn(&mut T) + Send + Sync) {
+    match parts {
+        [only] => task(only),
+        _ => parts.par_iter_mut().for_each(task),
     }
 }
 

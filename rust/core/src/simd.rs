@@ -4,7 +4,7 @@
 //! every instruction set, inside the `dispatch!` that calls it. All sets give the same results.
 
 pub use fearless_simd::Level;
-use fearless_simd::{mask8x64, prelude::*, u8x64, u32x16};
+use fearless_simd::{mask8x64, mask32x16, prelude::*, u8x64, u32x16};
 
 /// The 32-bit numbers in the vectors that kernels are written for.
 pub const LANES: usize = 16;
@@ -23,6 +23,33 @@ pub fn available() -> Vec<(&'static str, Level)> {
     #[cfg(not(target_arch = "x86_64"))]
     let levels = [("portable", Some(best))];
     levels.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+}
+
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S) -> u32x16<S> {
+    u32x16::from_fn(simd, |lane| lane as u32)
+}
+
+/// The first `count` lanes, or all of them.
+#[inline(always)]
+pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
+    lane_numbers(simd).simd_lt(count as u32)
+}
+
+/// The numbers from `start` on, and zeros past the end.
+#[inline(always)]
+pub(crate) fn load_block<S: Simd>(simd: S, numbers: &[u32], start: usize) -> u32x16<S> {
+    match numbers.get(start..start + LANES) {
+        Some(block) => u32x16::from_slice(simd, block),
+        None => u32x16::load_array(simd, last_block(&numbers[start..])),
+    }
+}
+
+#[cold]
+fn last_block(rest: &[u32]) -> [u32; LANES] {
+    let mut block = [0; LANES];
+    block[..rest.len()].copy_from_slice(rest);
+    block
 }
 
 /// Spreads the low bits of `bits` over the set positions of `mask`, lowest first.

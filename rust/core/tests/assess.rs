@@ -2,23 +2,30 @@ mod common;
 
 use std::ops::ControlFlow;
 
-use common::{cooccurrences, graphs, seeded, skewed_graph};
+use common::{cooccurrences, graph_of, graphs, seeded, skewed_graph};
 use linkassess_core::Error;
 use linkassess_core::assess::{Observed, Sampler, Schedule};
-use linkassess_core::graph::Bipartite;
+use linkassess_core::chain::{Method, Storage};
+use linkassess_core::graph::{Graph, Kind};
 use linkassess_core::runner::Runner;
 use linkassess_core::simd::{self, Level};
 use proptest::prelude::*;
 
-const SCHEDULE: Schedule = Schedule { seed: 5, burn_in: 4, thinning: 2, batch: 3 };
+const SCHEDULE: Schedule =
+    Schedule { method: Method::Global(Storage::Lists), seed: 5, burn_in: 4, thinning: 2, batch: 3 };
 
 fn runner() -> Runner<'static> {
     Runner::new(2, Level::new())
 }
 
-fn assert_tally_matches_histogram(graph: Bipartite, pair: [u32; 2]) {
-    let (observed, cells) = Observed::new(graph, &mut runner()).unwrap();
-    let sampler = Sampler::new(&observed, SCHEDULE);
+fn cheapest_sampler(observed: &Observed) -> Sampler<'_> {
+    let method = Method::Global(Storage::cheapest(observed.graph()));
+    Sampler::new(observed, Schedule { method, ..SCHEDULE }, Level::new())
+}
+
+fn assert_tally_matches_histogram(graph: Graph, pair: [u32; 2]) {
+    let (observed, cells) = Observed::new(&graph, &mut runner()).unwrap();
+    let sampler = cheapest_sampler(&observed);
     let totals = sampler.tally(0..8, &mut runner()).unwrap();
     let histogram = sampler.histogram(pair, 8, &mut runner()).unwrap();
 
@@ -40,7 +47,7 @@ proptest! {
 
     #[test]
     fn every_pair_lies_in_a_cell_of_its_count(graph in graphs()) {
-        let (observed, cells) = Observed::new(graph.clone(), &mut runner())?;
+        let (observed, cells) = Observed::new(&graph, &mut runner())?;
         let counts = cooccurrences(&graph);
         let nodes = graph.left().nodes();
         let pairs: Vec<_> = nodes.flat_map(|b| (0..b).map(move |a| [a, b])).collect();
@@ -54,7 +61,7 @@ proptest! {
 
     #[test]
     fn a_short_list_is_the_head_of_the_full_one(graph in graphs(), limit in 0..300usize) {
-        let (observed, cells) = Observed::new(graph.clone(), &mut runner())?;
+        let (observed, cells) = Observed::new(&graph, &mut runner())?;
         let ranks: Vec<u32> = cells.counts.iter().map(|count| count % 3).collect();
         let best = |limit| observed.best_pairs(&ranks, graph.left().nodes(), limit, &mut runner());
         let all = best(usize::MAX)?;
@@ -74,14 +81,14 @@ proptest! {
 fn tallies_hold_with_too_many_pools_for_collectors() {
     let list = |left: u32| (0..=left).map(move |step| [left, (left * 37 + step) % 3000]);
     let edges: Vec<_> = (0..2100).flat_map(list).collect();
-    assert_tally_matches_histogram(Bipartite::from_edges(2100, 3000, &edges).unwrap(), [900, 1700]);
+    assert_tally_matches_histogram(graph_of(Kind::Bipartite, [2100, 3000], &edges), [900, 1700]);
 }
 
 #[test]
 fn totals_depend_on_neither_workers_nor_instruction_set() {
     for graph in [skewed_graph(700, 300, 20_000, 1), skewed_graph(3000, 9000, 30_000, 2)] {
-        let (observed, _) = Observed::new(graph, &mut runner()).unwrap();
-        let sampler = Sampler::new(&observed, SCHEDULE);
+        let (observed, _) = Observed::new(&graph, &mut runner()).unwrap();
+        let sampler = cheapest_sampler(&observed);
         let expected = sampler.tally(0..20, &mut Runner::new(1, Level::baseline())).unwrap();
         for (name, level) in simd::available() {
             let totals = sampler.tally(0..20, &mut Runner::new(5, level)).unwrap();
@@ -92,8 +99,8 @@ fn totals_depend_on_neither_workers_nor_instruction_set() {
 
 #[test]
 fn a_later_call_goes_on_where_an_earlier_one_stopped() {
-    let (observed, _) = Observed::new(skewed_graph(40, 60, 400, 1), &mut runner()).unwrap();
-    let sampler = Sampler::new(&observed, SCHEDULE);
+    let (observed, _) = Observed::new(&skewed_graph(40, 60, 400, 1), &mut runner()).unwrap();
+    let sampler = Sampler::new(&observed, SCHEDULE, Level::new());
     let [head, tail, whole] =
         [0..6, 6..14, 0..14].map(|part| sampler.tally(part, &mut runner()).unwrap());
     let sum: Vec<u64> = head.at_least.iter().zip(&tail.at_least).map(|(a, b)| a + b).collect();
@@ -102,8 +109,8 @@ fn a_later_call_goes_on_where_an_earlier_one_stopped() {
 
 #[test]
 fn the_watcher_can_cancel() {
-    let (observed, _) = Observed::new(skewed_graph(40, 60, 400, 1), &mut runner()).unwrap();
+    let (observed, _) = Observed::new(&skewed_graph(40, 60, 400, 1), &mut runner()).unwrap();
     let mut impatient = runner().watched_by(|_| ControlFlow::Break(()));
-    let endless = Sampler::new(&observed, SCHEDULE).tally(0..1 << 30, &mut impatient);
+    let endless = Sampler::new(&observed, SCHEDULE, Level::new()).tally(0..1 << 30, &mut impatient);
     assert!(matches!(endless, Err(Error::Cancelled)));
 }

@@ -1,91 +1,127 @@
 mod common;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use common::{assert_uniform, graphs, seeded};
-use linkassess_core::chain::{Chain, Storage};
-use linkassess_core::graph::Bipartite;
+use common::{KINDS, METHODS, assert_uniform, graph_of, graphs_of, seeded, skewed};
+use linkassess_core::chain::{Chain, Method};
+use linkassess_core::graph::{Graph, Kind, Side};
 use linkassess_core::random::{Random, Stream};
-use linkassess_core::runner::Signal;
+use linkassess_core::randomize::{Plan, Sample, Samples};
+use linkassess_core::runner::{Runner, Signal};
 use linkassess_core::simd::{self, Level};
 use proptest::prelude::*;
 
-const STORAGES: [Storage; 2] = [Storage::Bits, Storage::Lists];
+const TRADES: [Method; 4] = [METHODS[0], METHODS[1], METHODS[2], METHODS[3]];
 
-fn from_lists(lists: &[&[u32]]) -> Bipartite {
-    let ends =
-        |(left, list): (u32, &&[u32])| list.iter().map(|&right| [left, right]).collect::<Vec<_>>();
-    let edges: Vec<_> = (0..).zip(lists).flat_map(ends).collect();
-    let n_right = edges.iter().map(|edge| edge[1] as usize + 1).max().unwrap();
-    Bipartite::from_edges(lists.len(), n_right, &edges).unwrap()
+fn samples(
+    graph: &Graph,
+    method: Method,
+    rounds: usize,
+    count: usize,
+    runner: &mut Runner,
+) -> Vec<Sample> {
+    let plan = Plan { method, seed: 7, burn_in: rounds, spacing: rounds, samples: count as u64 };
+    let mut source = Samples::new(Arc::new(graph.clone()), plan);
+    let draws = std::iter::repeat_with(|| source.draw(runner).unwrap());
+    draws.take_while(|drawn| !drawn.is_empty()).flatten().collect()
 }
 
-/// How often each outcome comes up among independent runs of `rounds` rounds.
-fn outcomes<K: std::hash::Hash + Eq>(
-    graph: &Bipartite,
-    storage: Storage,
-    rounds: usize,
-    runs: usize,
-    outcome: impl Fn(&Chain) -> K,
-) -> HashMap<K, u32> {
-    let start = Chain::new(graph, storage);
+fn counted<K: std::hash::Hash + Eq>(outcomes: impl IntoIterator<Item = K>) -> HashMap<K, u32> {
     let mut seen = HashMap::new();
-    for run in 0..runs {
-        let (mut chain, mut random) = (start.clone(), Random::new(7, Stream::Batch(run as u64)));
-        chain.advance(Level::new(), rounds, &mut random, &Signal::default()).unwrap();
-        *seen.entry(outcome(&chain)).or_default() += 1;
-    }
+    outcomes.into_iter().for_each(|outcome| *seen.entry(outcome).or_default() += 1);
     seen
 }
 
+/// All graphs of a kind on so many nodes, grouped by their degrees.
+fn realisations(kind: Kind, sizes: [u32; 2]) -> Vec<Vec<Graph>> {
+    let pairs = (0..sizes[0]).flat_map(|a| (0..sizes[1]).map(move |b| [a, b]));
+    let pairs: Vec<_> = match kind {
+        Kind::Bipartite => pairs.collect(),
+        Kind::Directed => pairs.filter(|[a, b]| a != b).collect(),
+        Kind::Undirected => pairs.filter(|[a, b]| a < b).collect(),
+    };
+    let mut groups = std::collections::BTreeMap::<Vec<u32>, Vec<Graph>>::new();
+    for chosen in 0..1u32 << pairs.len() {
+        let edges = (0..).zip(&pairs).filter(|(bit, _)| chosen >> bit & 1 == 1);
+        let graph = graph_of(kind, sizes, &edges.map(|(_, &edge)| edge).collect::<Vec<_>>());
+        let degrees: Vec<_> = graph.left().degrees().chain(graph.right().degrees()).collect();
+        // One order of the nodes is enough.
+        if degrees[..sizes[0] as usize].is_sorted() {
+            groups.entry(degrees).or_default().push(graph);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// About 3,000 chi-square tests: false alarms of 0.3% in all.
 #[test]
-fn every_realisation_is_equally_likely() {
-    let cases: [(&[&[u32]], usize); 6] = [
-        (&[&[0], &[1]], 2),
-        (&[&[0], &[1, 2], &[1]], 5),
-        (&[&[0, 1, 2], &[0, 1], &[0]], 1),
-        (&[&[0, 1, 2, 3], &[0, 1], &[0, 1], &[2, 3]], 15),
-        (&[&[0, 1], &[0, 1], &[2, 3], &[2, 3]], 90),
-        (&[&[0, 1, 2, 3], &[0, 1, 2], &[0, 4], &[4, 5], &[5]], 2210),
-    ];
-    for (lists, realisations) in cases {
-        for (storage, rounds) in STORAGES.into_iter().flat_map(|s| [(s, 30), (s, 31)]) {
-            let edges = |chain: &Chain| chain.graph(Level::new()).edges().collect::<Vec<_>>();
-            let runs = (20 * realisations).max(10_000);
-            let seen = outcomes(&from_lists(lists), storage, rounds, runs, edges);
-            assert_uniform(&seen, realisations, &format!("{lists:?}, {storage:?}, {rounds}"));
+fn every_realisation_of_every_small_graph_is_equally_likely() {
+    let mut runner = Runner::new(2, Level::new());
+    for (kind, sizes) in KINDS.into_iter().zip([[3, 4], [4, 4], [6, 6]]) {
+        for (number, graphs) in realisations(kind, sizes).iter().enumerate() {
+            for method in METHODS {
+                let (rounds, count) = (60 + number % 2, 40 * graphs.len());
+                let seen = counted(samples(&graphs[0], method, rounds, count, &mut runner));
+                assert_uniform(&seen, graphs.len(), &format!("{method:?} on {:?}", graphs[0]));
+            }
         }
     }
 }
 
-/// Two left nodes with `k` and `n - k` neighbours of their own: one round is one deal.
-fn deal_graph(n: u32, k: u32) -> Bipartite {
-    from_lists(&[&(0..k).collect::<Vec<_>>(), &(k..n).collect::<Vec<_>>()])
+#[test]
+fn a_graph_is_rigid_exactly_if_no_switch_is_possible() {
+    for (kind, sizes) in KINDS.into_iter().zip([[4, 4], [5, 5], [6, 6]]) {
+        for graph in realisations(kind, sizes).iter().flatten() {
+            let left = graph.left();
+            let entries = || left.nodes().flat_map(|a| left.of(a).iter().map(move |&x| [a, x]));
+            let is_free = |a, x| !(left.of(a).contains(&x) || (a == x && kind.is_one_mode()));
+            let can_switch =
+                entries().any(|[a, x]| entries().any(|[b, y]| is_free(a, y) && is_free(b, x)));
+            assert_eq!(graph.is_rigid(), !can_switch, "{graph:?}");
+        }
+    }
 }
 
-fn neighbors(chain: &Chain, node: u32) -> Vec<u32> {
-    let mut list = chain.neighbors(Level::new(), node, &mut Vec::new()).to_vec();
-    list.sort_unstable();
-    list
+/// Node 0's unshared neighbours after each of `runs` trades of two left nodes, which have `k` and
+/// `n - k` neighbours of their own and `shared` more.
+fn deals(method: Method, [n, k, shared]: [u32; 3], runs: usize) -> Vec<Vec<u32>> {
+    let own = (0..n).map(|place| [u32::from(place >= k), 2 * place]);
+    let both = (0..2 * shared).map(|entry| [entry % 2, entry | 1]);
+    let graph =
+        graph_of(Kind::Bipartite, [2, 2 * n.max(shared)], &own.chain(both).collect::<Vec<_>>());
+    let (level, mut random) = (Level::new(), Random::new(7, Stream::Batch(0)));
+    let start = Chain::new(&graph, method, level);
+    let deal = |_| {
+        let mut chain = start.clone();
+        chain.advance(level, 1, &mut random, &Signal::default()).unwrap();
+        let mut list = chain.side(Side::Left).neighbors(level, 0, &mut Vec::new()).to_vec();
+        list.retain(|neighbor| neighbor % 2 == 0);
+        list.sort_unstable();
+        list
+    };
+    (0..runs).map(deal).collect()
 }
 
 #[test]
 fn one_trade_gives_every_deal_equally_often() {
     // From the table, within a word, and across words; with ones rare, common and balanced.
     let cases = [
-        (9, 4, 126),
-        (16, 2, 120),
-        (17, 5, 6188),
-        (17, 14, 680),
-        (64, 2, 2016),
-        (70, 68, 2415),
-        (300, 1, 300),
+        ([9, 4, 0], 126),
+        ([9, 4, 40], 126),
+        ([16, 2, 1], 120),
+        ([17, 5, 3], 6188),
+        ([17, 14, 20], 680),
+        ([32, 3, 0], 4960),
+        ([32, 30, 0], 496),
+        ([64, 2, 0], 2016),
+        ([70, 68, 35], 2415),
+        ([300, 1, 0], 300),
     ];
-    for (n, k, deals) in cases {
-        for storage in STORAGES {
-            let seen =
-                outcomes(&deal_graph(n, k), storage, 1, 25 * deals, |chain| neighbors(chain, 0));
-            assert_uniform(&seen, deals, &format!("{k} of {n}, {storage:?}"));
+    for (case, outcomes) in cases {
+        for method in TRADES {
+            let seen = counted(deals(method, case, 25 * outcomes));
+            assert_uniform(&seen, outcomes, &format!("{case:?}, {method:?}"));
         }
     }
 }
@@ -93,43 +129,77 @@ fn one_trade_gives_every_deal_equally_often() {
 #[test]
 fn a_long_deal_favours_no_place() {
     // A uniform choice among the dealt places of a uniform deal is a uniform place.
-    for (n, k) in [(65, 30), (200, 45), (700, 500)] {
-        for storage in STORAGES {
-            let random = std::cell::RefCell::new(Random::new(3, Stream::Pilot(0)));
-            let place = |chain: &Chain| neighbors(chain, 0)[random.borrow_mut().below(k) as usize];
-            let seen = outcomes(&deal_graph(n, k), storage, 1, 30_000, place);
-            assert_uniform(&seen, n as usize, &format!("{k} of {n}, {storage:?}"));
+    for case @ [n, k, _] in [[29, 13, 2], [65, 30, 0], [200, 45, 50], [700, 500, 9]] {
+        for method in TRADES {
+            let mut random = Random::new(3, Stream::Pilot(0));
+            let place = |deal: Vec<u32>| deal[random.below(k) as usize];
+            let seen = counted(deals(method, case, 30_000).into_iter().map(place));
+            assert_uniform(&seen, n as usize, &format!("{case:?}, {method:?}"));
         }
     }
 }
 
+#[test]
+fn threads_within_a_round_change_nothing() {
+    for kind in KINDS {
+        for (sizes, methods) in [
+            ([1500, 1300], &METHODS[..]),
+            ([150, 9000], &METHODS[..1]),
+            ([90_000, 120_000], &METHODS[1..]),
+        ] {
+            let graph = skewed(kind, sizes, 450_000, 1);
+            for &method in methods {
+                let run = |workers| {
+                    samples(&graph, method, 2, 1, &mut Runner::new(workers, Level::new()))
+                };
+                assert!(run(1) == run(3), "{kind:?}, {sizes:?}, {method:?}");
+            }
+        }
+    }
+}
+
+/// The edges according to one side of a chain.
+fn edges_on(side: Side, chain: &Chain, graph: &Graph, level: Level) -> Vec<[u32; 2]> {
+    let lists = chain.side(side).picked(level, graph.side(side).nodes(), 0);
+    assert!(lists.degrees().eq(graph.side(side).degrees()));
+    assert!(side == Side::Left || lists.nodes().all(|node| lists.of(node).is_sorted()));
+    let ends =
+        |node, neighbor| if side == Side::Left { [node, neighbor] } else { [neighbor, node] };
+    let mut edges: Vec<_> =
+        lists.nodes().flat_map(|node| lists.of(node).iter().map(move |&n| ends(node, n))).collect();
+    edges.sort_unstable();
+    edges
+}
+
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(150))]
 
     #[test]
-    fn degrees_stay_and_instruction_sets_agree(graph in graphs(), rounds in 0..6usize, seed: u64) {
-        for storage in STORAGES {
+    fn graphs_stay_simple_on_every_instruction_set(graph in graphs_of(&KINDS), rounds in 0..6usize, seed: u64) {
+        for method in METHODS {
             let run = |(_, level)| {
-                let mut chain = Chain::new(&graph, storage);
-                let mut random = Random::new(seed, Stream::Batch(0));
+                let start = Chain::new(&graph, method, level);
+                let (mut chain, mut random) = (start.clone(), Random::new(seed, Stream::Batch(0)));
                 chain.advance(level, rounds, &mut random, &Signal::default()).unwrap();
-                let sample = chain.graph(level);
-                let is_old = |&[a, b]: &[u32; 2]| graph.left().of(a).binary_search(&b).is_ok();
-                let kept = chain.shared_edges(level, &Chain::new(&graph, storage));
-                assert_eq!(kept, sample.edges().filter(is_old).count() as u64);
-                let [left, right] = [graph.left(), graph.right()].map(|side| side.len() as u32 / 2);
-                let among = sample.edges().filter(|&[a, b]| a < left && b < right).count();
-                assert_eq!(chain.edges_among(level, left, right), among as u64);
-                sample
-            };
-            let samples: Vec<Bipartite> = simd::available().into_iter().map(run).collect();
-            prop_assert!(samples.iter().all(|sample| *sample == samples[0]));
+                let edges = edges_on(Side::Left, &chain, &graph, level);
+                assert_eq!(edges, edges_on(Side::Right, &chain, &graph, level));
 
-            // Building again would drop a double edge, and so change a degree.
-            let edges: Vec<_> = samples[0].edges().collect();
-            let sample = Bipartite::from_edges(graph.left().len(), graph.right().len(), &edges)?;
+                let (right, n_left) = (chain.side(Side::Right), graph.left().len());
+                let is_old = |&&[a, b]: &&[u32; 2]| graph.left().of(a).binary_search(&b).is_ok();
+                let kept = right.shared_entries(level, start.side(Side::Right), n_left);
+                assert_eq!(kept, edges.iter().filter(is_old).count() as u64);
+                let half = [n_left as u32 / 2, graph.right().len() as u32 / 2];
+                let among = edges.iter().filter(|&&[a, b]| a < half[0] && b < half[1]).count();
+                assert_eq!(right.entries_among(level, half[1], half[0]), among as u64);
+                edges
+            };
+            let results: HashSet<_> = simd::available().into_iter().map(run).collect();
+            prop_assert_eq!(results.len(), 1);
+
+            // Building again drops a loop or a double edge, and adds a missing reverse.
+            let (edges, sides) = (results.iter().next().unwrap(), [graph.left(), graph.right()]);
+            let sample = graph_of(graph.kind(), sides.map(|side| side.len() as u32), edges);
             prop_assert!(sample.left().degrees().eq(graph.left().degrees()));
-            prop_assert!(sample.right().degrees().eq(graph.right().degrees()));
             prop_assert!(rounds > 0 || sample == graph);
         }
     }

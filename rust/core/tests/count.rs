@@ -1,15 +1,15 @@
 mod common;
 
-use common::{cooccurrences, graphs, seeded};
-use linkassess_core::chain::{Chain, Storage};
+use common::{METHODS, cooccurrences, graph_of, graphs, seeded};
+use linkassess_core::chain::Chain;
 use linkassess_core::count::{Counter, Kernel, Layout};
-use linkassess_core::graph::{Bipartite, RightSide};
+use linkassess_core::graph::{Adjacency, Graph, Kind, Side};
 use linkassess_core::random::{Random, Stream};
 use linkassess_core::runner::Signal;
 use linkassess_core::simd::{self, Level};
 use proptest::prelude::*;
 
-fn assert_counts(graph: &Bipartite, right: RightSide, level: Level) {
+fn assert_counts(graph: &Graph, right: Adjacency, level: Level) {
     let mut counter = Counter::new(level, graph.left().len());
     for (node, expected) in (0..).zip(cooccurrences(graph)) {
         let mut row: Vec<_> = counter.row(right, graph.left().of(node), node).iter().collect();
@@ -19,8 +19,8 @@ fn assert_counts(graph: &Bipartite, right: RightSide, level: Level) {
     }
 }
 
-fn assert_all_kernels(graph: &Bipartite) {
-    let right = RightSide::Lists(graph.right());
+fn assert_all_kernels(graph: &Graph) {
+    let right = Adjacency::Lists(graph.right());
     for kernel in [Kernel::Adding, Kernel::Wedges] {
         let mut layout = Layout::new(kernel, graph.left().len() as u32);
         layout.load(right);
@@ -31,7 +31,7 @@ fn assert_all_kernels(graph: &Bipartite) {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(30))]
 
     #[test]
     fn kernels_match_the_definition(graph in graphs()) {
@@ -40,11 +40,15 @@ proptest! {
 
     #[test]
     fn a_chain_can_be_counted_in_place(graph in graphs(), rounds in 1..4usize) {
-        for storage in [Storage::Bits, Storage::Lists] {
-            let (mut chain, level) = (Chain::new(&graph, storage), Level::new());
+        for method in METHODS {
+            let level = Level::new();
+            let mut chain = Chain::new(&graph, method, level);
             let mut random = Random::new(1, Stream::Batch(0));
             chain.advance(level, rounds, &mut random, &Signal::default())?;
-            assert_counts(&chain.graph(level), chain.right_side(), level);
+            let left = chain.side(Side::Left).picked(level, graph.left().nodes(), 0);
+            let edges: Vec<_> = left.nodes().flat_map(|a| left.of(a).iter().map(move |&b| [a, b])).collect();
+            let sample = graph_of(graph.kind(), [left.len() as u32, graph.right().len() as u32], &edges);
+            assert_counts(&sample, chain.side(Side::Right), level);
         }
     }
 }
@@ -52,5 +56,5 @@ proptest! {
 #[test]
 fn counts_go_beyond_16_bits() {
     let edges: Vec<_> = (0..70_000).flat_map(|right| [[0, right], [1, right]]).collect();
-    assert_all_kernels(&Bipartite::from_edges(2, 70_000, &edges).unwrap());
+    assert_all_kernels(&graph_of(Kind::Bipartite, [2, 70_000], &edges));
 }

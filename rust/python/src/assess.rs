@@ -1,19 +1,20 @@
 //! Bindings of `linkassess_core::assess`.
 
-use linkassess_core::assess::{self, Pair, Sampler, Schedule, Sentinels};
-use numpy::{IntoPyArray, PyArray1, PyArray3, PyReadonlyArray1, PyReadonlyArray2};
+use linkassess_core::assess::{self, Pair, Sampler, Schedule};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{Edges, NodePairs, as_pairs, node_pairs};
+use crate::arrays::{Array, NodePairs, as_pairs, node_pairs};
+use crate::graph::{Graph, method_for};
 use crate::resources::Resources;
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type PairsAndCells<'py> = (NodePairs<'py>, Array<'py, u64>);
 /// The first cell of each pool, then each cell's count and its number of pairs.
 type CellArrays<'py> = (Array<'py, u64>, Array<'py, u32>, Array<'py, u64>);
 
 #[derive(FromPyObject)]
 struct PySchedule {
+    method: String,
     key: u64,
     burn_in: usize,
     thinning: usize,
@@ -26,11 +27,10 @@ pub struct Observed(assess::Observed);
 #[pyfunction]
 pub fn observe<'py>(
     py: Python<'py>,
-    graph: Edges<'py>,
+    graph: &Graph,
     resources: &Resources,
 ) -> PyResult<(Observed, CellArrays<'py>)> {
-    let build = graph.builder()?;
-    let (observed, cells) = resources.run(py, |runner| assess::Observed::new(build()?, runner))?;
+    let (observed, cells) = resources.run(py, |runner| assess::Observed::new(&graph.0, runner))?;
     let arrays = (
         cells.pool_starts.into_pyarray(py),
         cells.counts.into_pyarray(py),
@@ -41,19 +41,8 @@ pub fn observe<'py>(
 
 #[pymethods]
 impl Observed {
-    fn trace<'py>(
-        &self,
-        py: Python<'py>,
-        key: u64,
-        chains: usize,
-        rounds: usize,
-        resources: &Resources,
-    ) -> PyResult<(Bound<'py, PyArray3<u64>>, [usize; 2])> {
-        let (traces, sections) = resources.run(py, |runner| {
-            let sentinels = Sentinels::new(&self.0, runner.level());
-            Ok((sentinels.trace(key, chains, rounds, runner)?, sentinels.sections()))
-        })?;
-        Ok((PyArray3::from_vec3(py, &traces)?, sections))
+    fn graph(&self) -> Graph {
+        Graph(self.0.graph().clone())
     }
 
     fn tally<'py>(
@@ -64,8 +53,10 @@ impl Observed {
         stop: usize,
         resources: &Resources,
     ) -> PyResult<[Array<'py, u64>; 5]> {
-        let totals =
-            resources.run(py, |runner| self.sampler(schedule).tally(start..stop, runner))?;
+        let schedule = self.schedule(schedule)?;
+        let totals = resources.run(py, |runner| {
+            Sampler::new(&self.0, schedule, runner.level()).tally(start..stop, runner)
+        })?;
         let fields = [totals.draws, totals.sums, totals.squares, totals.at_least, totals.at_most];
         Ok(fields.map(|field| field.into_pyarray(py)))
     }
@@ -78,7 +69,10 @@ impl Observed {
         samples: usize,
         resources: &Resources,
     ) -> PyResult<std::collections::BTreeMap<u32, u64>> {
-        resources.run(py, |runner| self.sampler(schedule).histogram(pair, samples, runner))
+        let schedule = self.schedule(schedule)?;
+        resources.run(py, |runner| {
+            Sampler::new(&self.0, schedule, runner.level()).histogram(pair, samples, runner)
+        })
     }
 
     fn best_pairs<'py>(
@@ -117,8 +111,15 @@ impl Observed {
 }
 
 impl Observed {
-    fn sampler(&self, PySchedule { key, burn_in, thinning, batch }: PySchedule) -> Sampler<'_> {
-        Sampler::new(&self.0, Schedule { seed: key, burn_in, thinning, batch })
+    fn schedule(&self, schedule: PySchedule) -> PyResult<Schedule> {
+        let PySchedule { method, key, burn_in, thinning, batch } = schedule;
+        Ok(Schedule {
+            method: method_for(self.0.graph(), &method)?,
+            seed: key,
+            burn_in,
+            thinning,
+            batch,
+        })
     }
 }
 

@@ -9,6 +9,8 @@ use linkassess_core::{Error, Result};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 
+use crate::graph::named;
+
 #[pyclass(frozen, module = "linkassess._core")]
 pub struct Resources {
     workers: usize,
@@ -25,8 +27,7 @@ impl Resources {
         instruction_set: &str,
         on_progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let found = simd::available().into_iter().find(|&(name, _)| name == instruction_set);
-        let (_, level) = found.ok_or_else(|| PyValueError::new_err(instruction_set.to_owned()))?;
+        let level = named(instruction_set, simd::available())?;
         // This respects affinity masks and a container's quota.
         let workers = workers.unwrap_or_else(|| available_parallelism().map_or(1, usize::from));
         Ok(Self { workers, level, on_progress })

@@ -1,9 +1,9 @@
-//! Link assessment of the left side, pooled by degrees.
+//! Link assessment of the left side or of an undirected graph, pooled by degrees.
 //!
 //! A pair's null distribution depends on its two degrees alone. So nodes of one degree form a
 //! *class*, every two classes a *pool*, and the pairs of a pool with one observed co-occurrence a
-//! *cell*. [`Observed`] finds the cells of the input, [`Sentinels`] trace how fast it mixes, and
-//! [`Sampler`] counts how many draws fall below, on and above each cell.
+//! *cell*. [`Observed`] finds the cells of the input, and [`Sampler`] counts how many draws fall
+//! below, on and above each cell.
 //!
 //! Classes are numbered by falling degree. The pool of classes `a >= b` is number
 //! `a (a + 1) / 2 + b`. Cells are numbered pool by pool, by rising count, and each pool's first
@@ -15,7 +15,6 @@ mod inbox;
 mod observed;
 mod queries;
 mod sampler;
-mod sentinels;
 mod survey;
 mod tally;
 
@@ -24,5 +23,4 @@ use classes::Classes;
 pub use observed::Observed;
 pub use queries::Pair;
 pub use sampler::{Sampler, Schedule};
-pub use sentinels::Sentinels;
 pub use tally::Totals;

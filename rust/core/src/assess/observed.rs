@@ -1,12 +1,13 @@
 //! The input graph, ordered for counting.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Classes;
 use super::cells::{CellIndex, Cells};
 use crate::Result;
 use crate::count::{Counter, Kernel, Layout, Row};
-use crate::graph::{Bipartite, RightSide, check_nodes};
+use crate::graph::{Adjacency, Graph, Kind, check_nodes, inverse};
 use crate::runner::Runner;
 use crate::simd::Level;
 
@@ -15,7 +16,7 @@ const STRIP_NODES: usize = 256;
 
 pub struct Observed {
     /// Both sides renumbered by falling degree.
-    pub(super) graph: Bipartite,
+    pub(super) graph: Arc<Graph>,
     pub(super) classes: Classes,
     /// One for each class.
     pub(super) indexes: Vec<CellIndex>,
@@ -33,23 +34,28 @@ pub(super) struct Strip {
 }
 
 impl Observed {
-    pub fn new(input: Bipartite, runner: &mut Runner) -> Result<(Self, Cells)> {
-        let callers = input.left().by_falling_degree();
-        let mut positions = vec![0; callers.len()];
-        (0..).zip(&callers).for_each(|(position, &node)| positions[node as usize] = position);
-        let graph = input.with_orders(&callers, &input.right().by_falling_degree());
-        drop(input);
+    pub fn new(input: &Graph, runner: &mut Runner) -> Result<(Self, Cells)> {
+        assert!(input.kind() != Kind::Directed, "a directed graph has no pools by one degree");
+        let orders = input.degree_orders();
+        let graph = Arc::new(input.renumbered(&orders));
+        let [callers, _] = orders;
+        let positions = inverse(&callers);
 
         let n_left = graph.left().len() as u32;
         let (kernel, counting_steps) = Kernel::cheapest(&graph, n_left);
         let mut layout = Layout::new(kernel, n_left);
-        layout.load(RightSide::Lists(graph.right()));
+        layout.load(Adjacency::Lists(graph.right()));
         let classes = Classes::new(graph.left().degrees());
         let indexes = Vec::new();
         let mut observed =
             Self { graph, classes, indexes, callers, positions, layout, counting_steps };
         let cells = observed.index_cells(runner)?;
         Ok((observed, cells))
+    }
+
+    /// The input, renumbered by falling degree.
+    pub fn graph(&self) -> &Arc<Graph> {
+        &self.graph
     }
 
     pub(super) fn position(&self, node: u32) -> Result<u32> {
@@ -73,8 +79,8 @@ impl Observed {
         Counter::new(level, self.callers.len())
     }
 
-    pub(super) fn right_side(&self) -> RightSide<'_> {
-        self.layout.of(RightSide::Lists(self.graph.right()))
+    pub(super) fn right_side(&self) -> Adjacency<'_> {
+        self.layout.of(Adjacency::Lists(self.graph.right()))
     }
 
     /// The co-occurrences of a node with the nodes before it.

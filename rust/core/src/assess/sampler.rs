@@ -14,9 +14,9 @@ use super::inbox::Partners;
 use super::tally::{Tally, Totals};
 use super::{Classes, Observed};
 use crate::Result;
-use crate::chain::{Chain, Storage, round_steps};
+use crate::chain::{Chain, Method, round_steps};
 use crate::count::{Counter, Kernel, Layout, wedges_among};
-use crate::graph::RightSide;
+use crate::graph::{Adjacency, Side};
 use crate::random::{Random, Stream};
 use crate::runner::{Runner, Signal};
 use crate::simd::Level;
@@ -31,6 +31,7 @@ const LEAST_PER_CLASS: u32 = 16;
 /// Everything but the graph that decides the samples.
 #[derive(Clone, Copy)]
 pub struct Schedule {
+    pub method: Method,
     pub seed: u64,
     /// Rounds before a batch's first sample.
     pub burn_in: usize,
@@ -64,20 +65,20 @@ impl Desk {
         &'a mut self,
         chain: &'a Chain,
         node: u32,
-    ) -> (&'a mut Counter, RightSide<'a>, &'a [u32]) {
-        let neighbors = chain.neighbors(self.level, node, &mut self.neighbors);
-        (&mut self.counter, self.layout.of(chain.right_side()), neighbors)
+    ) -> (&'a mut Counter, Adjacency<'a>, &'a [u32]) {
+        let neighbors = chain.side(Side::Left).neighbors(self.level, node, &mut self.neighbors);
+        (&mut self.counter, self.layout.of(chain.side(Side::Right)), neighbors)
     }
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(observed: &'a Observed, schedule: Schedule) -> Self {
+    pub fn new(observed: &'a Observed, schedule: Schedule, level: Level) -> Self {
         let (mut order, rest) = choose_panel(observed);
         let panel = Classes::new(order.iter().map(|&node| observed.graph.left().degree(node)));
         let counted = order.len() as u32;
         order.extend(rest);
-        let graph = observed.graph.with_left_order(&order);
-        let start = Chain::new(&graph, Storage::cheapest(&graph));
+        let graph = observed.graph.with_left_order(order);
+        let start = Chain::new(&graph, schedule.method, level);
         let (kernel, counting_steps) = Kernel::cheapest(&graph, counted);
         let steps_per_sample =
             counting_steps + round_steps(&graph) * schedule.thinning.max(1) as u64;
@@ -146,7 +147,7 @@ impl<'a> Sampler<'a> {
         runner: &mut Runner,
         count: impl Fn(usize, &mut Desk, &Chain, &mut T, &Signal) -> Result<()> + Sync,
     ) -> Result<Vec<T>> {
-        let Schedule { seed, burn_in, thinning, batch } = self.schedule;
+        let Schedule { seed, burn_in, thinning, batch, .. } = self.schedule;
         assert!(samples.start.is_multiple_of(batch), "samples begin in the middle of a batch");
         let level = runner.level();
         let counted = self.panel.of_nodes().len();
@@ -167,7 +168,7 @@ impl<'a> Sampler<'a> {
                 for sample in first..samples.end.min(first + batch) {
                     let rounds = if sample == first { burn_in } else { thinning };
                     chain.advance(level, rounds, &mut random, signal)?;
-                    desk.layout.load(chain.right_side());
+                    desk.layout.load(chain.side(Side::Right));
                     count(*worker, desk, &chain, &mut value, signal)?;
                     signal.report(1);
                 }
@@ -183,7 +184,7 @@ fn choose_panel(observed: &Observed) -> (Vec<u32>, Vec<u32>) {
     // Two random edges meet at a right node with a chance of about 2 wedges / edges^2.
     let wedges = u128::from(wedges_among(graph.right(), u32::MAX)).max(1);
     let edges_per_class =
-        (SHARED_PER_POOL * (graph.n_edges() as u128).pow(2) / (2 * wedges)).isqrt();
+        (SHARED_PER_POOL * (graph.n_entries() as u128).pow(2) / (2 * wedges)).isqrt();
     graph.left().nodes().partition(|&node| {
         let place = node - classes.nodes(classes.of(node)).start;
         let degree = graph.left().degree(node);

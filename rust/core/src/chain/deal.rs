@@ -44,6 +44,46 @@ static TABLE: Table = {
     Table { words, group_starts, binomials }
 };
 
+/// Room for a deal of any length.
+#[derive(Clone)]
+pub(super) struct Deal(Vec<u64>);
+
+/// The bits of a deal that are still to be handed out.
+pub(super) struct Hand<'a> {
+    words: &'a [u64],
+    used: usize,
+}
+
+impl Deal {
+    pub fn new(most_places: usize) -> Self {
+        Self(vec![0; most_places / 64 + 2])
+    }
+
+    #[inline(always)]
+    pub fn draw(&mut self, random: &mut Random, n: u32, k: u32) -> Hand<'_> {
+        if n <= 64 {
+            self.0[0] = deal_word(random, n, k);
+        } else {
+            deal_words(random, n, k, &mut self.0[..n.div_ceil(64) as usize]);
+        }
+        Hand { words: &self.0, used: 0 }
+    }
+}
+
+impl Hand<'_> {
+    /// The next 64 bits. Those past the end of the deal mean nothing.
+    #[inline(always)]
+    pub fn peek(&self) -> u64 {
+        let (window, offset) = (&self.words[self.used / 64..self.used / 64 + 2], self.used % 64);
+        window[0] >> offset | (window[1] << 1) << (63 - offset)
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self, bits: u32) {
+        self.used += bits as usize;
+    }
+}
+
 /// A deal of at most 64 places.
 #[inline(always)]
 pub(super) fn deal_word(random: &mut Random, n: u32, k: u32) -> u64 {
@@ -59,7 +99,7 @@ pub(super) fn deal_word(random: &mut Random, n: u32, k: u32) -> u64 {
 
 /// A deal of `n > 0` places into exactly as many words as they need. Later bits are zero.
 #[inline(always)]
-pub(super) fn deal_words(random: &mut Random, n: u32, k: u32, words: &mut [u64]) {
+fn deal_words(random: &mut Random, n: u32, k: u32, words: &mut [u64]) {
     let last = words.len() - 1;
     let density = rough_density(n, k);
     density.fill(random, words);

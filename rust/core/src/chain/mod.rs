@@ -1,30 +1,53 @@
-//! The lexicographically sorted global curveball on a bipartite graph.
+//! Markov chains whose stationary distribution is uniform over the graphs with given degrees.
 //!
-//! A round pairs off the nodes of one side. Each pair keeps its shared neighbours and deals out
-//! the rest uniformly, in the same amounts. Rounds alternate between the sides: trades among right
-//! nodes are what moves the overlap of two left hubs that have no other peers. The transposition
-//! that hands the graph to the other side also sorts it.
+//! A *switch* exchanges the ends of two edges. A *trade* takes two nodes of one side, lets them
+//! keep their shared neighbours, and deals out the rest uniformly, in the same amounts. Rounds of
+//! trades alternate between the sides: trades among right nodes are what moves the overlap of two
+//! left hubs that have no other peers. The transposition that hands the graph to the other side
+//! also sorts it.
 
-mod bit_trades;
+mod bit_chain;
 mod deal;
-mod list_trades;
+mod edge_set;
+mod hashed_trade;
+mod links;
+mod list_chain;
 mod pairing;
-
-use fearless_simd::dispatch;
+mod sorted_trade;
+mod switch_chain;
 
 use crate::Result;
-use crate::graph::{Bipartite, BitRows, Lists, RightSide, Transposer};
-use crate::random::{Random, Stream};
-use crate::runner::{Runner, Signal};
+use crate::graph::{Adjacency, BitRows, Graph, Side};
+use crate::random::Random;
+use crate::runner::Signal;
 use crate::simd::Level;
-use list_trades::ListTrader;
-use pairing::{Mix, Pairing};
+use bit_chain::BitChain;
+use list_chain::ListChain;
+use switch_chain::SwitchChain;
 
-/// Trading bit rows costs as much as trading lists when they take this much memory an edge.
-const BREAK_EVEN_BYTES_PER_EDGE: usize = 48;
+/// Trading bit rows costs as much as trading lists when they take this much memory an entry.
+const BREAK_EVEN_BYTES_PER_ENTRY: usize = 48;
 /// Every worker holds a chain, so beyond this size bit rows must be no larger than lists.
 const ROOMY_BYTES: usize = 128 << 20;
-const LIST_BYTES_PER_EDGE: usize = 8;
+const LIST_BYTES_PER_ENTRY: usize = 8;
+/// A thread needs this many entries of a round to be worth waking.
+const ENTRIES_PER_THREAD: usize = 100_000;
+
+/// The independent trades of a round come in units of this many, each with a random stream of its
+/// own, so that any thread may run any unit.
+const UNIT_PAIRS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// A round attempts as many switches as there are edges.
+    Switching,
+    /// A round draws half as many pairs as there are nodes, and trades them by merging.
+    SortedCurveball,
+    /// The same draws, traded by table look-up.
+    HashedCurveball,
+    /// A round pairs off all nodes of a side, in this storage.
+    Global(Storage),
+}
 
 /// How a chain stores its graph. The choice affects the samples, so it follows from sizes alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,11 +57,11 @@ pub enum Storage {
 }
 
 impl Storage {
-    pub fn cheapest(graph: &Bipartite) -> Self {
-        let (n_left, n_right, edges) = (graph.left().len(), graph.right().len(), graph.n_edges());
+    pub fn cheapest(graph: &Graph) -> Self {
+        let (n_left, n_right) = (graph.left().len(), graph.right().len());
         let bytes = BitRows::bytes(n_left, n_right) + BitRows::bytes(n_right, n_left);
-        let affordable = ROOMY_BYTES.max(LIST_BYTES_PER_EDGE * edges);
-        if bytes <= affordable.min(BREAK_EVEN_BYTES_PER_EDGE * edges) {
+        let affordable = ROOMY_BYTES.max(LIST_BYTES_PER_ENTRY * graph.n_entries());
+        if bytes <= affordable.min(BREAK_EVEN_BYTES_PER_ENTRY * graph.n_entries()) {
             Self::Bits
         } else {
             Self::Lists
@@ -46,57 +69,39 @@ impl Storage {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Left,
-    Right,
+/// What a round may use. None of it affects the result.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    level: Level,
+    threads: usize,
+    signal: &'a Signal,
 }
 
-impl Side {
-    /// The trading side of each of `rounds` rounds. They alternate, and the left trades last.
-    pub fn of_rounds(rounds: usize) -> impl Iterator<Item = Self> {
-        (0..rounds).rev().map(|to_come| if to_come % 2 == 0 { Self::Left } else { Self::Right })
-    }
-}
-
-/// The current graph from both sides, left first.
 #[derive(Clone)]
 enum State {
-    Bits { sides: [BitRows; 2], deal: Vec<u64>, transposer: Box<Transposer> },
-    Lists { sides: [Lists; 2], trader: ListTrader },
+    Bits(BitChain),
+    Lists(ListChain),
+    Switches(SwitchChain),
 }
 
 #[derive(Clone)]
 pub struct Chain {
     state: State,
-    pairings: [Pairing; 2],
-    nodes: [usize; 2],
+    most_threads: usize,
 }
 
 impl Chain {
     /// A chain that starts at `graph`.
-    pub fn new(graph: &Bipartite, storage: Storage) -> Self {
-        let (left, right) = (graph.left(), graph.right());
-        let larger_side = left.len().max(right.len());
-        let state = match storage {
-            Storage::Bits => State::Bits {
-                sides: [(left, right), (right, left)].map(|(side, other)| {
-                    let mut rows = BitRows::zeros(side.len(), other.len());
-                    rows.refill(side.entries());
-                    rows
-                }),
-                deal: vec![0; larger_side.div_ceil(64) + 2],
-                transposer: Transposer::new(),
-            },
-            Storage::Lists => State::Lists {
-                sides: [left.clone(), right.clone()],
-                trader: ListTrader::new(larger_side),
-            },
+    pub fn new(graph: &Graph, method: Method, level: Level) -> Self {
+        let state = match method {
+            Method::Switching => State::Switches(SwitchChain::new(graph, level)),
+            Method::Global(Storage::Bits) => State::Bits(BitChain::new(graph, level)),
+            _ => State::Lists(ListChain::new(graph, method)),
         };
-        let pairings = [Pairing::new(left, Mix::CLOSE), Pairing::new(right, Mix::WIDE)];
-        Self { state, pairings, nodes: [left.len(), right.len()] }
+        Self { state, most_threads: (graph.n_entries() / ENTRIES_PER_THREAD).max(1) }
     }
 
+    /// Runs `rounds` rounds, of which the left side trades the last.
     pub fn advance(
         &mut self,
         level: Level,
@@ -104,108 +109,54 @@ impl Chain {
         random: &mut Random,
         signal: &Signal,
     ) -> Result<()> {
-        for side in Side::of_rounds(rounds) {
+        self.run(level, trading_sides(rounds), random, signal)
+    }
+
+    /// Runs one round for each of `sides`, and leaves the side that did not trade last sorted.
+    pub fn run(
+        &mut self,
+        level: Level,
+        sides: impl Iterator<Item = Side>,
+        random: &mut Random,
+        signal: &Signal,
+    ) -> Result<()> {
+        let context = Context { level, threads: signal.threads().min(self.most_threads), signal };
+        for side in sides {
             signal.check()?;
-            self.round(level, side, random);
+            match &mut self.state {
+                State::Bits(chain) => chain.round(side, random, context),
+                State::Lists(chain) => chain.round(side, random, context)?,
+                State::Switches(chain) => chain.round(random, context)?,
+            }
+        }
+        match &mut self.state {
+            State::Bits(_) => {}
+            State::Lists(chain) => chain.update_sides(context),
+            State::Switches(chain) => chain.update_sides(context),
         }
         Ok(())
     }
 
-    /// Trades all pairs of one side, and leaves the other side sorted.
-    pub fn round(&mut self, level: Level, side: Side, random: &mut Random) {
-        let pairs = self.pairings[side as usize].draw(random);
-        match &mut self.state {
-            State::Bits { sides, deal, transposer } => {
-                let (trading, other) = trading_first(sides, side);
-                bit_trades::trade_all(level, trading, pairs, random, deal);
-                transposer.transpose(level, trading, other);
-            }
-            State::Lists { sides, trader } => {
-                let (trading, other) = trading_first(sides, side);
-                trader.trade_all(level, trading, pairs, random);
-                other.refill(trading.reversed_entries());
-            }
-        }
-    }
-
-    /// The current neighbours of a left node, in any order. They may be put in `buffer`.
-    pub fn neighbors<'a>(&'a self, level: Level, node: u32, buffer: &'a mut Vec<u32>) -> &'a [u32] {
+    /// One side of the current graph.
+    pub fn side(&self, side: Side) -> Adjacency<'_> {
         match &self.state {
-            State::Bits { sides, .. } => sides[0].columns_of(level, node, buffer),
-            State::Lists { sides, .. } => sides[0].of(node),
+            State::Bits(chain) => Adjacency::Bits(chain.side(side)),
+            State::Lists(chain) => Adjacency::Lists(&chain.sides[side as usize]),
+            State::Switches(chain) => Adjacency::Lists(&chain.sides[side as usize]),
         }
     }
+}
 
-    /// Fit for counting as long as the left side traded last.
-    pub fn right_side(&self) -> RightSide<'_> {
-        match &self.state {
-            State::Bits { sides, .. } => RightSide::Bits(&sides[1]),
-            State::Lists { sides, .. } => RightSide::Lists(&sides[1]),
-        }
-    }
-
-    /// How many edges the current graph shares with that of `other`, a clone of the same chain.
-    pub fn shared_edges(&self, level: Level, other: &Self) -> u64 {
-        match (self.right_side(), other.right_side()) {
-            (RightSide::Bits(ours), RightSide::Bits(theirs)) => ours.shared_bits(level, theirs),
-            (RightSide::Lists(ours), RightSide::Lists(theirs)) => {
-                ours.shared_entries(theirs, self.nodes[0])
-            }
-            _ => panic!("the chains differ in their storage"),
-        }
-    }
-
-    /// How many edges join the first `left` left nodes to the first `right` right nodes.
-    pub fn edges_among(&self, level: Level, left: u32, right: u32) -> u64 {
-        dispatch!(level, _ => {
-            let mut edges = 0;
-            for node in 0..right {
-                edges += match self.right_side() {
-                    RightSide::Bits(rows) => rows.ones_before(node, left),
-                    RightSide::Lists(lists) => lists.of(node).iter().filter(|&&end| end < left).count() as u64,
-                };
-            }
-            edges
-        })
-    }
-
-    /// The current graph.
-    pub fn graph(&self, level: Level) -> Bipartite {
-        let (mut left, mut buffer) = (Lists::empty(), Vec::new());
-        for node in 0..self.nodes[0] as u32 {
-            left.push(self.neighbors(level, node, &mut buffer));
-        }
-        Bipartite::from_left(&left, self.nodes[1])
-    }
+/// The trading side of each of `rounds` rounds. They alternate, and the left trades last.
+pub fn trading_sides(rounds: usize) -> impl Iterator<Item = Side> {
+    (0..rounds).rev().map(|to_come| if to_come % 2 == 0 { Side::Left } else { Side::Right })
 }
 
 fn trading_first<T>([left, right]: &mut [T; 2], side: Side) -> (&mut T, &mut T) {
     if side == Side::Left { (left, right) } else { (right, left) }
 }
 
-/// The graph after `rounds` rounds of the chain that `seed` selects.
-pub fn shuffled(
-    graph: &Bipartite,
-    rounds: usize,
-    seed: u64,
-    runner: &mut Runner,
-) -> Result<Bipartite> {
-    let level = runner.level();
-    let steps = round_steps(graph).saturating_mul(rounds as u64);
-    let mut graphs = runner.map(
-        1,
-        steps,
-        |_| (),
-        |(), _, signal| {
-            let mut chain = Chain::new(graph, Storage::cheapest(graph));
-            chain.advance(level, rounds, &mut Random::new(seed, Stream::Batch(0)), signal)?;
-            Ok(chain.graph(level))
-        },
-    )?;
-    Ok(graphs.remove(0))
-}
-
 /// About how many simple steps a round takes.
-pub(crate) fn round_steps(graph: &Bipartite) -> u64 {
-    (graph.n_edges() + graph.left().len() + graph.right().len()) as u64
+pub(crate) fn round_steps(graph: &Graph) -> u64 {
+    (graph.n_entries() + graph.left().len() + graph.right().len()) as u64 + 16
 }

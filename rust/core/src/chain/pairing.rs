@@ -5,7 +5,7 @@
 //! sides share these jobs. A pairing sees degrees only, and they never change, so the chain's
 //! distribution stays uniform.
 
-use crate::graph::Lists;
+use crate::graph::{Graph, Lists};
 use crate::random::Random;
 
 /// A node chooses among at least this many of the nodes ranked next below it.
@@ -13,7 +13,7 @@ const NEAREST: usize = 3;
 
 /// How a side is paired, in rounds out of 16.
 #[derive(Clone, Copy)]
-pub(super) struct Mix {
+struct Mix {
     /// With one of the nearest: in a nested graph, no others have anything to trade.
     nearest: u32,
     /// With any node, which keeps every pair possible.
@@ -23,12 +23,53 @@ pub(super) struct Mix {
 }
 
 impl Mix {
-    pub const CLOSE: Self = Self { nearest: 3, uniform: 1, eighths: 6 };
-    pub const WIDE: Self = Self { nearest: 0, uniform: 6, eighths: 1 };
+    const CLOSE: Self = Self { nearest: 3, uniform: 1, eighths: 6 };
+    const WIDE: Self = Self { nearest: 0, uniform: 6, eighths: 1 };
 }
 
 #[derive(Clone)]
-pub(super) struct Pairing {
+pub(super) enum Pairing {
+    Matching(Matching),
+    /// Half as many pairs as nodes, each drawn uniformly from the nodes with an edge.
+    Singles {
+        nodes: Vec<u32>,
+        pairs: Vec<[u32; 2]>,
+    },
+}
+
+impl Pairing {
+    /// For global rounds of each side. An undirected graph's one side takes both jobs in turn.
+    pub fn matchings(graph: &Graph) -> [Self; 2] {
+        let sides = [(graph.left(), Mix::CLOSE), (graph.right(), Mix::WIDE)];
+        sides.map(|(side, mix)| Self::Matching(Matching::new(side, mix)))
+    }
+
+    pub fn singles(graph: &Graph) -> [Self; 2] {
+        [graph.left(), graph.right()].map(|side| {
+            let nodes: Vec<u32> = side.nodes().filter(|&node| side.degree(node) > 0).collect();
+            let pairs = if nodes.len() < 2 { 0 } else { nodes.len().div_ceil(2) };
+            Self::Singles { nodes, pairs: vec![[0; 2]; pairs] }
+        })
+    }
+
+    /// Draws the pairs of a round.
+    pub fn draw(&mut self, random: &mut Random) -> &[[u32; 2]] {
+        match self {
+            Self::Matching(matching) => matching.draw(random),
+            Self::Singles { nodes, pairs } => {
+                let count = nodes.len() as u32;
+                pairs.fill_with(|| {
+                    let (first, other) = (random.below(count), random.below(count - 1));
+                    [first, other + u32::from(other >= first)].map(|place| nodes[place as usize])
+                });
+                pairs
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Matching {
     mix: Mix,
     /// The nodes with an edge, by falling degree, then a stand-in if their number is odd.
     ranked: Vec<u32>,
@@ -41,8 +82,8 @@ pub(super) struct Pairing {
     pairs: Vec<[u32; 2]>,
 }
 
-impl Pairing {
-    pub fn new(side: &Lists, mix: Mix) -> Self {
+impl Matching {
+    fn new(side: &Lists, mix: Mix) -> Self {
         let mut ranked = side.by_falling_degree();
         ranked.retain(|&node| side.degree(node) > 0);
         let degrees: Vec<u32> = ranked.iter().map(|&node| side.degree(node)).collect();
@@ -67,8 +108,8 @@ impl Pairing {
         }
     }
 
-    /// Draws the pairs of a round, in lexicographic order, so that memory is walked forwards.
-    pub fn draw(&mut self, random: &mut Random) -> &[[u32; 2]] {
+    /// The pairs come in lexicographic order, so that memory is walked forwards.
+    fn draw(&mut self, random: &mut Random) -> &[[u32; 2]] {
         let seats = self.ranked.len();
         let (least_reach, most_reach) = match random.below(16) {
             kind if kind < self.mix.uniform => (seats, seats),

@@ -9,8 +9,8 @@ mod wedges;
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 
-use crate::graph::{Bipartite, BitRows, Lists, RightSide};
-use crate::simd::LANES;
+use crate::graph::{Adjacency, BitRows, Graph, Lists};
+use crate::simd::{LANES, lane_numbers};
 pub(crate) use overlap::Overlap;
 use wedges::WedgeCounter;
 
@@ -32,14 +32,14 @@ pub enum Kernel {
 
 impl Kernel {
     /// The cheaper kernel for all pairs among the first `counted` left nodes, and its cost.
-    pub fn cheapest(graph: &Bipartite, counted: u32) -> (Self, u64) {
+    pub fn cheapest(graph: &Graph, counted: u32) -> (Self, u64) {
         let blocks = |node: u32| u64::from(node).div_ceil(adding::BLOCK_BITS as u64);
         let block_cost =
             |node| u64::from(graph.left().degree(node)) * ADDED_BLOCK_COST + UNPACKED_BLOCK_COST;
         let adding: u64 = (0..counted).map(|node| blocks(node) * block_cost(node)).sum();
         let wedges = wedges_among(graph.right(), counted).saturating_mul(WEDGE_COST);
         let fits = BitRows::bytes(graph.right().len(), counted as usize)
-            <= SMALL_MATRIX_BYTES.max(MATRIX_BYTES_PER_EDGE * graph.n_edges());
+            <= SMALL_MATRIX_BYTES.max(MATRIX_BYTES_PER_EDGE * graph.n_entries());
         if fits && adding < wedges { (Self::Adding, adding) } else { (Self::Wedges, wedges) }
     }
 }
@@ -63,8 +63,8 @@ impl Layout {
         Self { kernel, counted, bits: None }
     }
 
-    pub fn load(&mut self, right: RightSide) {
-        if let (Kernel::Adding, RightSide::Lists(lists)) = (self.kernel, right) {
+    pub fn load(&mut self, right: Adjacency) {
+        if let (Kernel::Adding, Adjacency::Lists(lists)) = (self.kernel, right) {
             let zeros = || BitRows::zeros(lists.len(), self.counted as usize);
             let counted = lists.entries().filter(|&(_, left)| left < self.counted);
             self.bits.get_or_insert_with(zeros).refill(counted);
@@ -72,8 +72,8 @@ impl Layout {
     }
 
     /// What to count on, given the side that was loaded.
-    pub fn of<'a>(&'a self, right: RightSide<'a>) -> RightSide<'a> {
-        self.bits.as_ref().map_or(right, RightSide::Bits)
+    pub fn of<'a>(&'a self, right: Adjacency<'a>) -> Adjacency<'a> {
+        self.bits.as_ref().map_or(right, Adjacency::Bits)
     }
 }
 
@@ -114,15 +114,15 @@ impl Counter {
     }
 
     /// Counts how often each left node below `before` is adjacent to one of `neighbors`.
-    pub fn counts(&mut self, right: RightSide, neighbors: &[u32], before: u32) -> Counts<'_> {
+    pub fn counts(&mut self, right: Adjacency, neighbors: &[u32], before: u32) -> Counts<'_> {
         let (partners, counts) = (&mut self.partners[..], &mut self.counts[..]);
         match right {
-            RightSide::Bits(rows) => {
+            Adjacency::Bits(rows) => {
                 dispatch!(self.level, simd => adding::count(simd, rows, neighbors, before, counts));
                 counts[before as usize..][..LANES].fill(0);
                 Counts::Dense(&counts.as_chunks().0[..(before as usize).div_ceil(LANES)])
             }
-            RightSide::Lists(lists) => {
+            Adjacency::Lists(lists) => {
                 let found = dispatch!(self.level, simd => {
                     self.wedges.count(simd, lists, neighbors, before, partners, counts)
                 });
@@ -132,7 +132,7 @@ impl Counter {
     }
 
     /// The same counts, always without the zeros.
-    pub fn row(&mut self, right: RightSide, neighbors: &[u32], before: u32) -> Row<'_> {
+    pub fn row(&mut self, right: Adjacency, neighbors: &[u32], before: u32) -> Row<'_> {
         let found = match self.counts(right, neighbors, before) {
             Counts::Sparse(row) => row.counts.len(),
             Counts::Dense(_) => dispatch!(self.level, simd => self.drop_zeros(simd, before)),
@@ -143,7 +143,7 @@ impl Counter {
     #[inline(always)]
     fn drop_zeros<S: Simd>(&mut self, simd: S, before: u32) -> usize {
         let (partners, counts) = (&mut self.partners[..], &mut self.counts[..]);
-        let lanes = u32x16::from_fn(simd, |lane| lane as u32);
+        let lanes = lane_numbers(simd);
         let mut found = 0;
         for first in (0..before).step_by(LANES) {
             let some = u32x16::from_slice(simd, &counts[first as usize..][..LANES]);

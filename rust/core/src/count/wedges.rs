@@ -4,10 +4,10 @@
 //! node's wedges are first copied together, a whole vector at a time: with no branch on the length
 //! of a short list, many lists are fetched from memory at once.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::prelude::*;
 
 use crate::graph::Lists;
-use crate::simd::LANES;
+use crate::simd::{LANES, load_block};
 
 /// Far ends are counted whenever this many have been copied, while they are still in the cache.
 const BATCH: usize = 2048;
@@ -37,15 +37,12 @@ impl WedgeCounter {
         let (running, ends) = (&mut self.running[..], &mut *self.ends);
         let (mut copied, mut found) = (0, 0);
         for &neighbor in neighbors {
-            let (mut rest, mut length) = right.with_overhang(neighbor);
+            let mut rest = right.span(neighbor);
             loop {
-                let step = match rest.first_chunk::<LANES>() {
-                    Some(step) => u32x16::load_array_ref(simd, step),
-                    None => u32x16::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0)),
-                };
+                let step = load_block(simd, right.all(), rest.start);
                 step.store_slice(&mut ends[copied..][..LANES]);
                 let wanted =
-                    (step.simd_lt(before).to_bitmask().trailing_ones() as usize).min(length);
+                    (step.simd_lt(before).to_bitmask().trailing_ones() as usize).min(rest.len());
                 copied += wanted;
                 if copied > BATCH {
                     found = enter(&ends[..std::mem::take(&mut copied)], running, partners, found);
@@ -53,7 +50,7 @@ impl WedgeCounter {
                 if wanted < LANES {
                     break;
                 }
-                (rest, length) = (&rest[LANES..], length - LANES);
+                rest.start += LANES;
             }
         }
         found = enter(&ends[..copied], running, partners, found);

@@ -1,7 +1,10 @@
 //! Neighbour lists laid end to end (compressed sparse rows).
 
-use std::cmp::Reverse;
 use std::ops::Range;
+
+use super::falling;
+use super::scatter::Part;
+use crate::simd::prefetch;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lists {
@@ -24,10 +27,7 @@ impl Lists {
 
     /// Overwrites the lists with (node, neighbour) entries that give every node its old degree.
     pub(crate) fn refill(&mut self, entries: impl Iterator<Item = (u32, u32)>) {
-        // Shifted up by one, the starts serve as cursors and end where they began.
-        let nodes = self.len();
-        self.starts.copy_within(..nodes, 1);
-        let (cursors, slots) = (&mut self.starts[1..], &mut self.entries[..]);
+        let Part { cursors, slots, .. } = self.rewound();
         entries.for_each(|(node, neighbor)| {
             let cursor = &mut cursors[node as usize];
             slots[*cursor as usize] = neighbor;
@@ -35,28 +35,52 @@ impl Lists {
         });
     }
 
+    /// The lists for filling. Until every slot is written, nothing else may use them.
+    pub(super) fn rewound(&mut self) -> Part<'_> {
+        // Shifted up by one, the starts serve as cursors and end where they began.
+        let nodes = self.len();
+        self.starts.copy_within(..nodes, 1);
+        Part {
+            first_node: 0,
+            first_slot: 0,
+            cursors: &mut self.starts[1..],
+            slots: &mut self.entries,
+        }
+    }
+
+    /// The sorted left lists for these right lists, with node `order[i]` of each side as `i`.
+    pub(crate) fn renumbered_opposite(&self, [left, right]: &[Vec<u32>; 2]) -> Self {
+        let entries = |(new, &old): (u32, &u32)| self.of(old).iter().map(move |&node| (node, new));
+        Self::grouped(left.len(), (0..).zip(right).flat_map(entries)).picked(left)
+    }
+
     /// The sorted lists of the other side, which has `nodes` nodes.
     pub(crate) fn transposed(&self, nodes: usize) -> Self {
-        Self::grouped(nodes, self.reversed_entries())
+        Self::grouped(nodes, self.entries().map(|(node, neighbor)| (neighbor, node)))
     }
 
     /// The lists of `nodes`, in that order.
     pub(crate) fn picked(&self, nodes: &[u32]) -> Self {
-        let mut picked = Self::empty();
-        picked.entries.reserve_exact(self.n_entries());
+        let mut picked = Self::with_room(nodes.len(), self.n_entries());
         for &node in nodes {
             picked.push(self.of(node));
         }
         picked
     }
 
-    pub(crate) fn empty() -> Self {
-        Self { starts: vec![0], entries: Vec::new() }
+    pub(crate) fn with_room(nodes: usize, entries: usize) -> Self {
+        let mut starts = Vec::with_capacity(nodes + 1);
+        starts.push(0);
+        Self { starts, entries: Vec::with_capacity(entries) }
     }
 
     pub(crate) fn push(&mut self, list: &[u32]) {
         self.entries.extend_from_slice(list);
         self.starts.push(self.entries.len() as u32);
+    }
+
+    pub(super) fn is_strictly_sorted(&self) -> bool {
+        self.nodes().all(|node| self.of(node).is_sorted_by(|a, b| a < b))
     }
 
     /// Drops the repeats from sorted lists.
@@ -92,8 +116,9 @@ impl Lists {
         self.entries.len()
     }
 
+    /// Where a node's list lies in `all`.
     #[inline(always)]
-    fn span(&self, node: u32) -> Range<usize> {
+    pub(crate) fn span(&self, node: u32) -> Range<usize> {
         self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize
     }
 
@@ -102,18 +127,36 @@ impl Lists {
         &self.entries[self.span(node)]
     }
 
-    /// A node's list together with all later ones, and the length of its own.
     #[inline(always)]
-    pub(crate) fn with_overhang(&self, node: u32) -> (&[u32], usize) {
+    pub(crate) fn of_mut(&mut self, node: u32) -> &mut [u32] {
         let span = self.span(node);
-        (&self.entries[span.start..], span.len())
+        &mut self.entries[span]
     }
 
-    /// The lists of two different nodes.
+    /// The lists of the first `nodes` nodes, end to end.
     #[inline(always)]
-    pub(crate) fn pair_mut(&mut self, [a, b]: [u32; 2]) -> [&mut [u32]; 2] {
-        let spans = [self.span(a), self.span(b)];
-        self.entries.get_disjoint_mut(spans).expect("the nodes differ")
+    pub(crate) fn of_first(&self, nodes: u32) -> &[u32] {
+        &self.entries[..self.starts[nodes as usize] as usize]
+    }
+
+    /// All lists, end to end.
+    #[inline(always)]
+    pub(crate) fn all(&self) -> &[u32] {
+        &self.entries
+    }
+
+    #[inline(always)]
+    pub(crate) fn all_mut(&mut self) -> &mut [u32] {
+        &mut self.entries
+    }
+
+    pub(crate) fn into_entries(self) -> Vec<u32> {
+        self.entries
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_span(&self, node: u32) {
+        prefetch(self.starts.as_ptr().wrapping_add(node as usize));
     }
 
     #[inline(always)]
@@ -132,9 +175,7 @@ impl Lists {
 
     /// All nodes by falling degree, and by number within a degree.
     pub(crate) fn by_falling_degree(&self) -> Vec<u32> {
-        let mut nodes: Vec<u32> = self.nodes().collect();
-        nodes.sort_by_key(|&node| Reverse(self.degree(node)));
-        nodes
+        falling(self.nodes(), |node| self.degree(node))
     }
 
     /// How many entries `other` has too. All neighbours are below `neighbors`.
@@ -155,11 +196,5 @@ impl Lists {
     #[inline(always)]
     pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
         self.nodes().flat_map(|node| self.of(node).iter().map(move |&neighbor| (node, neighbor)))
-    }
-
-    /// Every (neighbour, node).
-    #[inline(always)]
-    pub(crate) fn reversed_entries(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
-        self.entries().map(|(node, neighbor)| (neighbor, node))
     }
 }

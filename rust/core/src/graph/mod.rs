@@ -1,54 +1,100 @@
-//! A simple bipartite graph, and the two ways to store one of its sides.
+//! A simple graph of any kind, and the two ways to store one of its sides.
+//!
+//! Every kind is held as a bipartite graph. A directed graph has each node on both sides, with its
+//! out-neighbours on the left and its in-neighbours on the right. An undirected graph is a directed
+//! one with every edge in both directions, so its two sides are the same.
 
+mod adjacency;
 mod bits;
 mod lists;
+mod rigidity;
+mod scatter;
 mod transpose;
 
+pub use adjacency::Adjacency;
 pub use bits::BitRows;
 pub use lists::Lists;
+pub(crate) use rigidity::Cycle;
 pub(crate) use transpose::Transposer;
 
 use crate::{Error, Result};
 
-/// Nodes and edges are numbered in 32 bits, with room left for padding.
+/// Nodes and list entries are numbered in 32 bits, with room left for padding.
 pub const MAX_NODES: usize = 2_000_000_000;
-pub const MAX_EDGES: usize = 4_000_000_000;
+pub const MAX_ENTRIES: usize = 4_000_000_000;
+/// A number that no node has.
+pub(crate) const NOBODY: u32 = u32::MAX;
 
-/// The sorted neighbour lists of both sides, without repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Bipartite,
+    Directed,
+    Undirected,
+}
+
+impl Kind {
+    /// Whether both sides are the same nodes, so that an edge could be a loop.
+    pub fn is_one_mode(self) -> bool {
+        self != Self::Bipartite
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Left { Self::Right } else { Self::Left }
+    }
+}
+
+/// The sorted neighbour lists of both sides, without repeats or loops.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Bipartite {
+pub struct Graph {
+    kind: Kind,
     left: Lists,
-    right: Lists,
+    /// None if undirected.
+    right: Option<Lists>,
 }
 
-/// The right nodes' neighbours: bit rows over the left nodes, or sorted lists of them.
-#[derive(Clone, Copy)]
-pub enum RightSide<'a> {
-    Bits(&'a BitRows),
-    Lists(&'a Lists),
-}
-
-impl Bipartite {
-    /// Builds a graph from (left, right) edges in any order. Repeats count once.
-    pub fn from_edges(n_left: usize, n_right: usize, edges: &[[u32; 2]]) -> Result<Self> {
+impl Graph {
+    /// Builds a graph from (left, right) edges in any order; sorted ones take less time. Repeats
+    /// count once, and loops are dropped. In a one-mode graph, both sizes must be equal.
+    pub fn from_edges(
+        kind: Kind,
+        [n_left, n_right]: [usize; 2],
+        edges: impl ExactSizeIterator<Item = [u32; 2]> + Clone,
+    ) -> Result<Self> {
+        assert!(n_left == n_right || !kind.is_one_mode(), "the sides of a one-mode graph differ");
+        let most_edges = MAX_ENTRIES / if kind == Kind::Undirected { 2 } else { 1 };
         for (what, count, limit) in
-            [("nodes", n_left.max(n_right), MAX_NODES), ("edges", edges.len(), MAX_EDGES)]
+            [("nodes", n_left.max(n_right), MAX_NODES), ("edges", edges.len(), most_edges)]
         {
             if count > limit {
                 return Err(Error::TooLarge { what, count, limit });
             }
         }
-        check_nodes(edges.iter().map(|edge| edge[0]), n_left)?;
-        check_nodes(edges.iter().map(|edge| edge[1]), n_right)?;
-        let right = Lists::grouped(n_right, edges.iter().map(|&[left, right]| (right, left)));
-        let left = right.transposed(n_left).without_repeats();
-        Ok(Self { right: left.transposed(n_right), left })
+        check_nodes(edges.clone().map(|edge| edge[0]), n_left)?;
+        check_nodes(edges.clone().map(|edge| edge[1]), n_right)?;
+
+        let edges = edges.filter(|&[a, b]| a != b || !kind.is_one_mode());
+        let mut left = Lists::grouped(n_left, entries_of(kind, edges));
+        if !left.is_strictly_sorted() {
+            left = left.transposed(n_right).transposed(n_left).without_repeats();
+        }
+        Ok(Self::from_sorted(kind, left, n_right))
     }
 
-    /// Builds a graph from the left side's lists, which may be unsorted but hold no repeats.
-    pub(crate) fn from_left(left: &Lists, n_right: usize) -> Self {
-        let right = left.transposed(n_right);
-        Self { left: right.transposed(left.len()), right }
+    fn from_sorted(kind: Kind, left: Lists, n_right: usize) -> Self {
+        let right = (kind != Kind::Undirected).then(|| left.transposed(n_right));
+        Self { kind, left, right }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 
     pub fn left(&self) -> &Lists {
@@ -56,29 +102,76 @@ impl Bipartite {
     }
 
     pub fn right(&self) -> &Lists {
-        &self.right
+        self.right.as_ref().unwrap_or(&self.left)
     }
 
-    pub fn n_edges(&self) -> usize {
+    pub fn side(&self, side: Side) -> &Lists {
+        if side == Side::Left { self.left() } else { self.right() }
+    }
+
+    /// The entries of one side: the edges, or twice as many if they are undirected.
+    pub fn n_entries(&self) -> usize {
         self.left.n_entries()
     }
 
-    /// The edges, sorted by (left, right).
+    /// The edges, sorted by (left, right). An undirected one has its lower node first.
     pub fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.left.entries().map(<[u32; 2]>::from)
+        edges_of(self.kind, &self.left)
     }
 
-    /// The same graph with left node `order[i]` renumbered to `i`.
-    pub(crate) fn with_left_order(&self, order: &[u32]) -> Self {
-        let left = self.left.picked(order);
-        Self { right: left.transposed(self.right.len()), left }
+    /// The nodes of each side by falling degree. A directed graph goes by the sum of both degrees.
+    pub fn degree_orders(&self) -> [Vec<u32>; 2] {
+        let sides = [self.left(), self.right()];
+        if self.kind.is_one_mode() {
+            let order =
+                falling(self.left.nodes(), |node| sides[0].degree(node) + sides[1].degree(node));
+            [order.clone(), order]
+        } else {
+            sides.map(Lists::by_falling_degree)
+        }
     }
 
-    /// The same graph with both sides renumbered in that way.
-    pub(crate) fn with_orders(&self, left_order: &[u32], right_order: &[u32]) -> Self {
-        let left = self.right.picked(right_order).transposed(self.left.len()).picked(left_order);
-        Self { right: left.transposed(self.right.len()), left }
+    /// The same graph with node `order[i]` of each side renumbered to `i`.
+    pub fn renumbered(&self, orders: &[Vec<u32>; 2]) -> Self {
+        Self::from_sorted(self.kind, self.right().renumbered_opposite(orders), orders[1].len())
     }
+
+    /// The same, for the left nodes. In a bipartite graph, the right ones keep their numbers.
+    pub(crate) fn with_left_order(&self, order: Vec<u32>) -> Self {
+        if self.kind.is_one_mode() {
+            self.renumbered(&[order.clone(), order])
+        } else {
+            Self::from_sorted(self.kind, self.left.picked(&order), self.right().len())
+        }
+    }
+}
+
+/// The left side's (node, neighbour) entries. Sorted edges give each node its neighbours in order.
+pub(crate) fn entries_of(
+    kind: Kind,
+    edges: impl Iterator<Item = [u32; 2]> + Clone,
+) -> impl Iterator<Item = (u32, u32)> + Clone {
+    let reversed = (kind == Kind::Undirected).then(|| edges.clone().map(|[a, b]| (b, a)));
+    reversed.into_iter().flatten().chain(edges.map(|[a, b]| (a, b)))
+}
+
+/// The reverse of `entries_of`.
+pub(crate) fn edges_of(kind: Kind, left: &Lists) -> impl Iterator<Item = [u32; 2]> {
+    left.entries().filter(move |(a, b)| kind != Kind::Undirected || a < b).map(<[u32; 2]>::from)
+}
+
+/// `nodes` by falling key, and in their own order where keys are equal.
+fn falling<K: Ord>(nodes: impl Iterator<Item = u32>, key: impl Fn(u32) -> K) -> Vec<u32> {
+    let mut keyed: Vec<_> = nodes.map(|node| (key(node), node)).collect();
+    keyed.sort_by(|a, b| b.0.cmp(&a.0));
+    keyed.into_iter().map(|(_, node)| node).collect()
+}
+
+/// The place of each node in `order`.
+pub(crate) fn inverse(order: &[u32]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, &node)| places[node as usize] = place);
+    places
 }
 
 pub(crate) fn check_nodes(ids: impl Iterator<Item = u32>, nodes: usize) -> Result<()> {

@@ -5,9 +5,12 @@
 //! one lane's words from eight bands, or from fewer bands and several rows if its rows are short.
 //! Either way, exchanging lanes among eight vectors turns one form into the other.
 
+use std::sync::Mutex;
+
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::BitRows;
+use crate::runner::{lock, side_by_side};
 
 type Line = [u64; 8];
 type Band = [Line; 64];
@@ -15,60 +18,92 @@ type Band = [Line; 64];
 /// Room for the bands of one tile of 512 x 512 bits.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Transposer([Band; 8]);
+struct Tile([Band; 8]);
+
+/// A tile for each thread that has taken part.
+#[derive(Clone, Default)]
+pub(crate) struct Transposer(Vec<Tile>);
 
 impl Transposer {
-    pub fn new() -> Box<Self> {
-        Box::new(Self([[[0; 8]; 64]; 8]))
-    }
-
     /// Overwrites `target`, a matrix of the opposite shape, with the transpose of `source`.
-    pub fn transpose(&mut self, level: Level, source: &BitRows, target: &mut BitRows) {
-        match (source.stride(), target.stride()) {
-            (2, 8..) => {
-                dispatch!(level, simd => self.short_rows_to_bands::<_, 2>(simd, source, target))
+    pub fn transpose(
+        &mut self,
+        level: Level,
+        threads: usize,
+        source: &BitRows,
+        target: &mut BitRows,
+    ) {
+        if self.0.len() < threads {
+            self.0.resize(threads, Tile([[[0; 8]; 64]; 8]));
+        }
+        let tile = &mut self.0[0];
+        match (source.stride(), target.stride(), target.width()) {
+            (2, 8.., _) => {
+                dispatch!(level, simd => tile.short_rows_to_bands::<_, 2>(simd, source, target))
             }
-            (4, 8..) => {
-                dispatch!(level, simd => self.short_rows_to_bands::<_, 4>(simd, source, target))
+            (4, 8.., _) => {
+                dispatch!(level, simd => tile.short_rows_to_bands::<_, 4>(simd, source, target))
             }
-            (_, 2) => dispatch!(level, simd => self.bands_to_rows::<_, 2>(simd, source, target)),
-            (_, 4) => dispatch!(level, simd => self.bands_to_rows::<_, 4>(simd, source, target)),
-            _ => dispatch!(level, simd => self.bands_to_rows::<_, 8>(simd, source, target)),
+            (_, stride, width) => {
+                let strips = target.words_mut().chunks_mut(512 * stride);
+                let strips = Mutex::new((0..source.width()).step_by(8).zip(strips));
+                side_by_side(&mut self.0[..threads], |tile| {
+                    for (word, rows) in std::iter::from_fn(|| lock(&strips).next()) {
+                        let strip = Strip { word, rows, stride, width };
+                        match stride {
+                            2 => {
+                                dispatch!(level, simd => tile.bands_to_rows::<_, 2>(simd, source, strip))
+                            }
+                            4 => {
+                                dispatch!(level, simd => tile.bands_to_rows::<_, 4>(simd, source, strip))
+                            }
+                            _ => {
+                                dispatch!(level, simd => tile.bands_to_rows::<_, 8>(simd, source, strip))
+                            }
+                        }
+                    }
+                });
+            }
         }
     }
+}
 
+/// The up to 512 rows of the target that come from one line across the source, from `word` on.
+struct Strip<'a> {
+    word: usize,
+    rows: &'a mut [u64],
+    stride: usize,
+    width: usize,
+}
+
+impl Tile {
     /// `BANDS` words of a target row fit in a line.
     #[inline(always)]
     fn bands_to_rows<S: Simd, const BANDS: usize>(
         &mut self,
         simd: S,
         source: &BitRows,
-        target: &mut BitRows,
+        target: Strip,
     ) {
-        let (across, down) = (source.width(), target.width());
-        let (source_stride, target_stride) = (source.stride(), target.stride());
-        let (source, target) = (source.words(), target.words_mut());
-        for word in (0..across).step_by(8) {
-            for first_band in (0..down).step_by(BANDS) {
-                for (number, band) in (first_band..).zip(&mut self.0[..BANDS]) {
-                    if number < down {
-                        let rows = &source[number * 64 * source_stride + word..];
-                        read_band(simd, rows, source_stride, band);
-                    } else {
-                        band.fill([0; 8]);
-                    }
+        let (lanes, source_stride) = (source.width() - target.word, source.stride());
+        for first_band in (0..target.width).step_by(BANDS) {
+            for (number, band) in (first_band..).zip(&mut self.0[..BANDS]) {
+                if number < target.width {
+                    let rows = &source.words()[number * 64 * source_stride + target.word..];
+                    read_band(simd, rows, source_stride, band);
+                } else {
+                    band.fill([0; 8]);
                 }
-                for row in (0..64).step_by(8 / BANDS) {
-                    let mut lines = [u64x8::splat(simd, 0); 8];
-                    for (slot, line) in lines.iter_mut().enumerate() {
-                        *line =
-                            u64x8::load_array_ref(simd, &self.0[slot % BANDS][row + slot / BANDS]);
-                    }
-                    for (lane, line) in exchange_lanes(lines).iter().enumerate() {
-                        if word + lane < across {
-                            let start = ((word + lane) * 64 + row) * target_stride + first_band;
-                            line.store_slice(&mut target[start..start + 8]);
-                        }
+            }
+            for row in (0..64).step_by(8 / BANDS) {
+                let mut lines = [u64x8::splat(simd, 0); 8];
+                for (slot, line) in lines.iter_mut().enumerate() {
+                    *line = u64x8::load_array_ref(simd, &self.0[slot % BANDS][row + slot / BANDS]);
+                }
+                for (lane, line) in exchange_lanes(lines).iter().enumerate() {
+                    if lane < lanes {
+                        let start = (lane * 64 + row) * target.stride + first_band;
+                        line.store_slice(&mut target.rows[start..start + 8]);
                     }
                 }
             }

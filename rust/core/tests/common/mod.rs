@@ -2,7 +2,8 @@
 
 #![allow(dead_code, reason = "each test binary uses a part")]
 
-use linkassess_core::graph::Bipartite;
+use linkassess_core::chain::{Method, Storage};
+use linkassess_core::graph::{Graph, Kind};
 use linkassess_core::random::{Random, Stream};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -11,26 +12,51 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
+pub const KINDS: [Kind; 3] = [Kind::Bipartite, Kind::Directed, Kind::Undirected];
+pub const METHODS: [Method; 5] = [
+    Method::Global(Storage::Bits),
+    Method::Global(Storage::Lists),
+    Method::HashedCurveball,
+    Method::SortedCurveball,
+    Method::Switching,
+];
+
+/// A one-mode graph gets the larger of the two sizes.
+pub fn graph_of(kind: Kind, sizes: [u32; 2], edges: &[[u32; 2]]) -> Graph {
+    let sizes = if kind.is_one_mode() { [sizes[0].max(sizes[1]); 2] } else { sizes };
+    Graph::from_edges(kind, sizes.map(|size| size as usize), edges.iter().copied()).unwrap()
+}
+
 /// A graph whose low-numbered nodes are hubs, on both sides.
-pub fn skewed_graph(n_left: u32, n_right: u32, draws: usize, seed: u64) -> Bipartite {
+pub fn skewed(kind: Kind, sizes: [u32; 2], draws: usize, seed: u64) -> Graph {
     let mut random = Random::new(seed, Stream::Batch(0));
     let mut node = |nodes| {
         let bound = random.below(nodes) + 1;
         random.below(bound)
     };
-    let edges: Vec<_> = (0..draws).map(|_| [node(n_left), node(n_right)]).collect();
-    Bipartite::from_edges(n_left as usize, n_right as usize, &edges).unwrap()
+    graph_of(kind, sizes, &(0..draws).map(|_| sizes.map(&mut node)).collect::<Vec<_>>())
+}
+
+pub fn skewed_graph(n_left: u32, n_right: u32, draws: usize, seed: u64) -> Graph {
+    skewed(Kind::Bipartite, [n_left, n_right], draws, seed)
 }
 
 /// Sides of every row width that has its own code: 1 to 4 words, one block, and several.
-pub fn graphs() -> impl Strategy<Value = Bipartite> {
+pub fn graphs_of(kinds: &'static [Kind]) -> impl Strategy<Value = Graph> {
     let side = || prop_oneof![1..6u32, 60..70u32, 120..260u32, 500..1100u32];
-    (side(), side(), prop_oneof![0..50usize, 0..20_000usize], any::<u64>())
-        .prop_map(|(n_left, n_right, draws, seed)| skewed_graph(n_left, n_right, draws, seed))
+    let draws = prop_oneof![0..50usize, 0..20_000usize];
+    (prop::sample::select(kinds), side(), side(), draws, any::<u64>()).prop_map(
+        |(kind, n_left, n_right, draws, seed)| skewed(kind, [n_left, n_right], draws, seed),
+    )
+}
+
+/// Graphs that can be assessed.
+pub fn graphs() -> impl Strategy<Value = Graph> {
+    graphs_of(&[Kind::Bipartite, Kind::Bipartite, Kind::Undirected])
 }
 
 /// The co-occurrence of every two left nodes.
-pub fn cooccurrences(graph: &Bipartite) -> Vec<Vec<u32>> {
+pub fn cooccurrences(graph: &Graph) -> Vec<Vec<u32>> {
     let mut counts = vec![vec![0; graph.left().len()]; graph.left().len()];
     for list in graph.right().nodes().map(|node| graph.right().of(node)) {
         for &a in list {

@@ -1,25 +1,23 @@
-"""The labelled graph."""
+"""Graphs with two sides."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from linkassess import _core
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count, first
-from linkassess._labels import Labels, Nodes, as_labels, number
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from linkassess._graph.base import LabelledGraph
+from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number
 
 Side: TypeAlias = Literal["left", "right"]
 SIDES = ("left", "right")
 
 
-class BipartiteGraph:
+class BipartiteGraph(LabelledGraph):
     """An immutable graph whose edges each join a left node to a right node, at most once.
 
     Each side has labels of its own, so one label may name a node on both. Build a graph with
@@ -34,21 +32,11 @@ class BipartiteGraph:
     {'milk': 1, 'tea': 2}
     """
 
+    _kind = "bipartite"
+
     def __init__(self, left: tuple[Nodes, Labels], right: tuple[Nodes, Labels]) -> None:
         """For each side, the node at that end of each edge, and the label of each node."""
-        (left_ends, left_labels), (right_ends, right_labels) = left, right
-        self._labels = (left_labels, right_labels)
-        most_nodes = max(map(len, self._labels))
-        check_count("the number of nodes on a side", most_nodes, least=0, most=_core.MAX_NODES)
-        check_count("the number of edges", len(left_ends), least=0, most=_core.MAX_EDGES)
-
-        keys = left_ends.astype(np.uint64) << np.uint64(32)
-        keys |= right_ends
-        keys.sort()
-        is_first = np.ones(len(keys), bool)
-        is_first[1:] = keys[1:] != keys[:-1]
-        keys = keys[is_first]
-        self._ends = ((keys >> np.uint64(32)).astype(np.uint32), keys.astype(np.uint32))
+        super().__init__((left[0], right[0]), (left[1], right[1]))
 
     @classmethod
     def from_edges(
@@ -64,12 +52,10 @@ class BipartiteGraph:
         Repeated edges count once, and nodes are sorted by label. `left_nodes` and `right_nodes`
         add nodes that may have no edge.
         """
-        sides = number("left", left, left_nodes), number("right", right, right_nodes)
-        n_left, n_right = (len(ends) for ends, _ in sides)
-        if n_left != n_right:
-            raise InputError(
-                f"left has {n_left} labels but right has {n_right}; an edge needs both"
-            )
+        ends, sides = edge_ends(left=left, right=right), []
+        for side, labels, isolated in zip(SIDES, ends, (left_nodes, right_nodes), strict=True):
+            (nodes, _), distinct = number(side, labels, as_labels(f"{side}_nodes", isolated))
+            sides.append((nodes, distinct))
         return cls(*sides)
 
     @classmethod
@@ -113,38 +99,23 @@ class BipartiteGraph:
     def n_right(self) -> int:
         return len(self._labels[1])
 
-    @property
-    def n_edges(self) -> int:
-        return len(self._ends[0])
-
     def labels(self, side: Side) -> Labels:
         """The labels of one side, in the order of `degrees` and `to_scipy`."""
-        return self._side(side)[1].copy()
+        return self._labels[end_of(side)].copy()
 
     def degrees(self, side: Side) -> pd.Series[int]:
         """The number of edges at each node of one side, by label."""
-        ends, labels = self._side(side)
-        return pd.Series(np.bincount(ends, minlength=len(labels)), labels.copy(), name="degree")
-
-    def edges(self) -> pd.DataFrame:
-        """One row for each edge, with its left label as `source` and its right as `target`."""
-        source, target = (labels.take(ends) for ends, labels in map(self._side, SIDES))
-        return pd.DataFrame({"source": source, "target": target})
-
-    def to_scipy(self) -> csr_array[np.int64]:
-        """The matrix of left nodes by right nodes, with a 1 for each edge."""
-        from scipy.sparse import csr_array
-
-        ones = np.ones(self.n_edges, np.int64)
-        return csr_array((ones, self._ends), shape=(self.n_left, self.n_right))
-
-    def _side(self, side: str) -> tuple[Nodes, Labels]:
-        check_choice("side", side, SIDES)
-        return self._ends[SIDES.index(side)], self._labels[SIDES.index(side)]
+        return self._degrees(end_of(side))
 
     def __repr__(self) -> str:
         sizes = f"{self.n_left:,} left nodes, {self.n_right:,} right nodes, {self.n_edges:,} edges"
         return f"<BipartiteGraph: {sizes}>"
+
+
+def end_of(side: str) -> int:
+    """Which end of an edge lies on a side."""
+    check_choice("side", side, SIDES)
+    return SIDES.index(side)
 
 
 def _unique_labels(axis: str, values: Labels) -> Labels:

@@ -1,0 +1,138 @@
+"""The options that commands share, and the graph that they describe."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+import linkassess as la
+from linkassess._cli.output import WRITERS
+from linkassess._graph import AnyGraph
+from linkassess._pilot import METHODS
+from linkassess._reading import LAYOUT_OPTIONS, logger
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+TWO_MODE_OPTIONS = ("bipartite", "layout", "left", "right", "row_labels")
+ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target")
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
+
+
+def _column(name: str, meaning: str) -> Callable[[Any], Any]:
+    def parse(_context: object, _option: object, text: str | None) -> str | int | None:
+        return int(text) if text and text.isdecimal() else text
+
+    return click.option(name, callback=parse, metavar="COLUMN", help=meaning)
+
+
+def _separator(_context: object, _option: object, text: str | None) -> str | None:
+    return "\t" if text == r"\t" else text
+
+
+def reading_options(command: Command) -> Command:
+    return _together(
+        click.argument("file"),
+        click.option("--bipartite", flag_value=True, default=None, help="FILE has two sides."),
+        click.option(
+            "--undirected", flag_value=True, default=None, help="It has one set of nodes."
+        ),
+        click.option(
+            "--directed", flag_value=True, default=None, help="Likewise, with directions."
+        ),
+        click.option(
+            "--layout",
+            type=click.Choice(list(LAYOUT_OPTIONS)),
+            help="How a bipartite FILE lists its edges.  [default: edges]",
+        ),
+        _column("--left", "A bipartite graph's side, by name or by position from 0."),
+        _column("--right", "Its other side."),
+        _column("--source", "In any other graph, one end of the edges."),
+        _column("--target", "Their other end."),
+        _column("--weight", "A column of weights."),
+        click.option("--min-weight", type=float, help="The least weight that makes an edge."),
+        click.option("--sep", callback=_separator, help="The separator, if FILE leaves a doubt."),
+        click.option("--header/--no-header", default=None, help="Whether row one holds names."),
+        click.option(
+            "--row-labels/--no-row-labels", default=None, help="Likewise, a matrix's first column."
+        ),
+        click.option("--encoding", default="utf-8", show_default=True, help="Of all input files."),
+    )(command)
+
+
+def running_options(command: Command) -> Command:
+    return _together(
+        click.option(
+            "--method",
+            type=click.Choice(METHODS),
+            default="global",
+            show_default=True,
+            help="The chain. All give the same distribution.",
+        ),
+        click.option("--seed", type=click.IntRange(min=0), help="Makes the result repeatable."),
+        click.option("--workers", type=int, help="Threads to use.  [default: all cores]"),
+        click.option("--labels", metavar="FILE", help="Ids and the names to show, in two columns."),
+        click.option(
+            "-o", "--output", type=Path, metavar="FILE", help=f"Write to {', '.join(WRITERS)}."
+        ),
+        click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary."),
+    )(command)
+
+
+def start_reporting(quiet: bool) -> bool | None:
+    """Send summaries to standard error until the command ends, and return its `progress`."""
+    if quiet:
+        return False
+    click.get_current_context().with_resource(_summaries_on_stderr())
+    return None
+
+
+@contextmanager
+def _summaries_on_stderr() -> Iterator[None]:
+    handler = logging.StreamHandler()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def read(file: str, options: dict[str, Any], *, ids_may_overlap: bool = False) -> AnyGraph:
+    """The graph of the kind that the options name or imply.
+
+    With none, it is bipartite, provided that no label stands on both sides. `ids_may_overlap`
+    excuses integers, which each side often counts from 1.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    two_mode, one_mode = (
+        [n for n in names if n in given] for names in (TWO_MODE_OPTIONS, ONE_MODE_OPTIONS)
+    )
+    for clash in (two_mode[:1] + one_mode[:1], [n for n in one_mode if n.endswith("directed")]):
+        if len(clash) == 2:
+            flags = " and ".join("--" + name.replace("_", "-") for name in clash)
+            raise click.UsageError(f"{flags} are for different kinds of graph")
+    given.pop("bipartite", None)
+    given.pop("undirected", None)
+
+    source = sys.stdin.buffer if file == "-" else file
+    if one_mode:
+        one_mode_graph: AnyGraph = la.read_graph(source, **given)
+        return one_mode_graph
+    graph = la.read_bipartite(source, **given)
+    left, right = graph.labels("left"), graph.labels("right")
+    if not (two_mode or (ids_may_overlap and "i" in (left.dtype.kind, right.dtype.kind))):
+        shared = left.astype(str).intersection(right.astype(str))
+        if len(shared):
+            raise la.InputError(
+                f"{file}: {shared[0]!r} stands in both columns; "
+                "say whether the graph is --bipartite, --undirected or --directed"
+            )
+    return graph

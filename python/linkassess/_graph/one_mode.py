@@ -1,0 +1,94 @@
+"""Graphs with one set of nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from linkassess._errors import check_choice
+from linkassess._graph.base import LabelledGraph
+from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number
+
+DIRECTIONS = {"both": (0, 1), "out": (0,), "in": (1,)}
+
+
+class OneModeGraph(LabelledGraph):
+    def __init__(self, sources: Nodes, targets: Nodes, labels: Labels) -> None:
+        """The nodes at the two ends of each edge, and the label of each node."""
+        is_edge = sources != targets
+        sources, targets = sources[is_edge], targets[is_edge]
+        if self._kind == "undirected":
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+        super().__init__((sources, targets), (labels, labels))
+
+    @classmethod
+    def from_edges(
+        cls,
+        sources: Iterable[Hashable],
+        targets: Iterable[Hashable],
+        *,
+        nodes: Iterable[Hashable] = (),
+    ) -> Self:
+        """Build a graph from the labels at the two ends of each edge.
+
+        Repeated edges count once. A loop is left out, but its node stays. Nodes are sorted by
+        label, and `nodes` adds some that may have no edge.
+        """
+        ends = edge_ends(sources=sources, targets=targets)
+        (first, second, _), labels = number("the graph", *ends, as_labels("nodes", nodes))
+        return cls(first, second, labels)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self._labels[0])
+
+    def labels(self) -> Labels:
+        """The labels of the nodes, in the order of `degrees` and `to_scipy`."""
+        return self._labels[0].copy()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.n_nodes:,} nodes, {self.n_edges:,} edges>"
+
+
+class Graph(OneModeGraph):
+    """An immutable undirected graph without loops or repeated edges.
+
+    Build one with `from_edges` or `read_graph`.
+
+    Examples
+    --------
+    >>> graph = Graph.from_edges(["p", "q", "q"], ["q", "p", "r"])
+    >>> graph
+    <Graph: 3 nodes, 2 edges>
+    >>> graph.degrees().to_dict()
+    {'p': 1, 'q': 2, 'r': 1}
+    """
+
+    _kind = "undirected"
+
+    def degrees(self) -> pd.Series[int]:
+        """The number of edges at each node, by label."""
+        return self._degrees(0, 1)
+
+
+class DiGraph(OneModeGraph):
+    """An immutable directed graph without loops or repeated edges. An edge may have a reverse.
+
+    Build one with `from_edges` or `read_graph`.
+
+    Examples
+    --------
+    >>> graph = DiGraph.from_edges(["p", "q", "q"], ["q", "p", "r"])
+    >>> graph.degrees("out").to_dict()
+    {'p': 1, 'q': 2, 'r': 0}
+    """
+
+    _kind = "directed"
+
+    def degrees(self, direction: Literal["both", "out", "in"] = "both") -> pd.Series[int]:
+        """The number of edges that leave each node, that enter it, or both, by label."""
+        check_choice("direction", direction, DIRECTIONS)
+        return self._degrees(*DIRECTIONS[direction])

@@ -1,0 +1,201 @@
+//! The global curveball on bit rows, for dense graphs.
+//!
+//! The XOR of two rows marks the neighbours to be dealt, and a deal is deposited into those
+//! places a word at a time. The cost follows the width of the rows, not the degrees.
+
+use std::mem::take;
+
+use fearless_simd::{Level, Simd, dispatch};
+use rayon::prelude::*;
+
+use super::deal::{Deal, deal_word};
+use super::pairing::Pairing;
+use super::{Context, UNIT_PAIRS, trading_first};
+use crate::graph::{BitRows, Graph, Kind, Side, Transposer};
+use crate::random::Random;
+use crate::simd::{deposit, prefetch};
+
+#[derive(Clone)]
+pub(super) struct BitChain {
+    kind: Kind,
+    /// If undirected, the second is a single row of scratch.
+    sides: [BitRows; 2],
+    pairings: [Pairing; 2],
+    deal: Deal,
+    transposer: Transposer,
+}
+
+impl BitChain {
+    pub fn new(graph: &Graph, level: Level) -> Self {
+        let (kind, n_left, n_right) = (graph.kind(), graph.left().len(), graph.right().len());
+        let mut left = BitRows::zeros(n_left, n_right);
+        left.refill(graph.left().entries());
+        let mut transposer = Transposer::default();
+        let mut right = BitRows::zeros(if kind == Kind::Undirected { 1 } else { n_right }, n_left);
+        if kind != Kind::Undirected {
+            transposer.transpose(level, 1, &left, &mut right);
+        }
+        let (pairings, deal) = (Pairing::matchings(graph), Deal::new(n_left.max(n_right)));
+        Self { kind, sides: [left, right], pairings, deal, transposer }
+    }
+
+    pub fn side(&self, side: Side) -> &BitRows {
+        &self.sides[if self.kind == Kind::Undirected { 0 } else { side as usize }]
+    }
+
+    pub fn round(&mut self, side: Side, random: &mut Random, context: Context) {
+        let Context { level, threads, .. } = context;
+        let pairs = self.pairings[side as usize].draw(random);
+        if self.kind == Kind::Undirected {
+            let ([rows, scratch], deal) = (&mut self.sides, &mut self.deal);
+            let before = &mut scratch.words_mut()[..rows.width()];
+            dispatch!(level, simd => trade_mirrored(simd, rows, pairs, random, deal, before));
+            return;
+        }
+        let (trading, other) = trading_first(&mut self.sides, side);
+        let trades = Trades { key: random.word(), is_one_mode: self.kind.is_one_mode(), pairs };
+        if threads > 1 {
+            trades.run_side_by_side(level, trading);
+        } else {
+            let deal = &mut self.deal;
+            // With a constant width, the loops over a short row unroll.
+            match trading.width() {
+                1 => dispatch!(level, simd => trades.run(simd, trading, 1, deal)),
+                2 => dispatch!(level, simd => trades.run(simd, trading, 2, deal)),
+                3 => dispatch!(level, simd => trades.run(simd, trading, 3, deal)),
+                4 => dispatch!(level, simd => trades.run(simd, trading, 4, deal)),
+                width => dispatch!(level, simd => trades.run(simd, trading, width, deal)),
+            }
+        }
+        self.transposer.transpose(level, threads, trading, other);
+    }
+}
+
+/// The independent trades of one round.
+struct Trades<'a> {
+    key: u64,
+    is_one_mode: bool,
+    pairs: &'a [[u32; 2]],
+}
+
+impl Trades<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&self, simd: S, rows: &mut BitRows, width: usize, deal: &mut Deal) {
+        let (stride, words) = (rows.stride(), rows.words_mut());
+        for (unit, pairs) in self.pairs.chunks(UNIT_PAIRS).enumerate() {
+            let mut random = Random::branch(self.key, unit);
+            for (index, &pair) in pairs.iter().enumerate() {
+                // The first of a pair comes in order, but its partner from anywhere.
+                if let (5.., Some(&[_, next])) = (width, pairs.get(index + 2)) {
+                    prefetch_row(words.as_ptr().wrapping_add(next as usize * stride), width);
+                }
+                let rows = two_rows(words, stride, width, pair);
+                trade(simd, rows, self.is_one_mode.then_some(pair), &mut random, deal);
+            }
+        }
+    }
+
+    fn run_side_by_side(&self, level: Level, rows: &mut BitRows) {
+        let (stride, width) = (rows.stride(), rows.width());
+        let mut rows: Vec<_> = rows.words_mut().chunks_mut(stride).collect();
+        let mut lend = |node: u32| &mut take(&mut rows[node as usize])[..width];
+        let mut lent: Vec<_> = self.pairs.iter().map(|&pair| (pair, pair.map(&mut lend))).collect();
+        let units = lent.par_chunks_mut(UNIT_PAIRS).enumerate();
+        units.for_each_with(Deal::new(64 * width), |deal, (unit, trades)| {
+            let mut random = Random::branch(self.key, unit);
+            dispatch!(level, simd => for index in 0..trades.len() {
+                if let Some((_, [_, next])) = trades.get(index + 2) {
+                    prefetch_row(next.as_ptr(), width);
+                }
+                let (pair, [a, b]) = &mut trades[index];
+                trade(simd, [a, b], self.is_one_mode.then_some(*pair), &mut random, deal);
+            });
+        });
+    }
+}
+
+/// Trades in turn, and tells each neighbour that moves, so that later trades see earlier ones.
+#[inline(always)]
+fn trade_mirrored<S: Simd>(
+    simd: S,
+    rows: &mut BitRows,
+    pairs: &[[u32; 2]],
+    random: &mut Random,
+    deal: &mut Deal,
+    moved: &mut [u64],
+) {
+    let (stride, width, words) = (rows.stride(), rows.width(), rows.words_mut());
+    for &pair in pairs {
+        let [a, b] = two_rows(words, stride, width, pair);
+        moved.copy_from_slice(a);
+        trade(simd, [a, b], Some(pair), random, deal);
+        moved.iter_mut().zip(a).for_each(|(before, after)| *before ^= *after);
+        for (word, &(mut bits)) in moved.iter().enumerate() {
+            while bits != 0 {
+                let row = &mut words[(64 * word + bits.trailing_zeros() as usize) * stride..];
+                pair.iter().for_each(|&node| row[node as usize / 64] ^= 1 << (node % 64));
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
+/// The rows of two nodes, the lower first.
+#[inline(always)]
+fn two_rows(words: &mut [u64], stride: usize, width: usize, [a, b]: [u32; 2]) -> [&mut [u64]; 2] {
+    let (before, after) = words.split_at_mut(b as usize * stride);
+    [&mut before[a as usize * stride..][..width], &mut after[..width]]
+}
+
+#[inline(always)]
+fn prefetch_row(row: *const u64, width: usize) {
+    (0..width).step_by(8).for_each(|word| prefetch(row.wrapping_add(word)));
+}
+
+/// Trades two rows. If their nodes are also columns, `traders` names them, and they are not dealt.
+#[inline(always)]
+fn trade<S: Simd>(
+    simd: S,
+    [a, b]: [&mut [u64]; 2],
+    traders: Option<[u32; 2]>,
+    random: &mut Random,
+    deal: &mut Deal,
+) {
+    // A passing loop makes an edge between the traders look like a shared neighbour.
+    let place = |node: u32| (node as usize / 64, 1 << (node % 64));
+    if let Some([(word_a, bit_a), (word_b, bit_b)]) = traders.map(|nodes| nodes.map(place)) {
+        a[word_a] |= b[word_a] & bit_a;
+        b[word_b] |= a[word_b] & bit_b;
+    }
+
+    let (mut dealt, mut share) = (0, 0);
+    for (a, b) in a.iter().zip(b.iter()) {
+        dealt += u64::from((a ^ b).count_ones());
+        share += u64::from((a & !b).count_ones());
+    }
+    if dealt <= 64 {
+        let mut bits = deal_word(random, dealt as u32, share as u32);
+        for (a, b) in a.iter_mut().zip(b.iter_mut()) {
+            bits = bits.wrapping_shr(hand_out(simd, bits, a, b));
+        }
+    } else {
+        let mut hand = deal.draw(random, dealt as u32, share as u32);
+        for (a, b) in a.iter_mut().zip(b.iter_mut()) {
+            hand.skip(hand_out(simd, hand.peek(), a, b));
+        }
+    }
+
+    if let Some([(word_a, bit_a), (word_b, bit_b)]) = traders.map(|nodes| nodes.map(place)) {
+        a[word_a] &= !bit_a;
+        b[word_b] &= !bit_b;
+    }
+}
+
+/// Gives each unshared neighbour to `a` if its bit is set, else to `b`. Returns the bits used.
+#[inline(always)]
+fn hand_out<S: Simd>(simd: S, bits: u64, a: &mut u64, b: &mut u64) -> u32 {
+    let unshared = *a ^ *b;
+    *a = (*a & *b) | deposit(simd, bits, unshared);
+    *b = *a ^ unshared;
+    unshared.count_ones()
+}

@@ -1,0 +1,76 @@
+//! What switches and trades cannot change.
+//!
+//! They reach every graph with the same degrees, with one exception. Three nodes of a directed
+//! graph may form a cycle in all such graphs, and then no step turns it round (Berger and
+//! Müller-Hannemann). Those three have the same two degrees, and no fourth node has them.
+
+use super::{Graph, Kind, Lists, falling, inverse};
+
+/// Three nodes that may be such a cycle.
+#[derive(Clone, Copy)]
+pub(crate) struct Cycle([u32; 3]);
+
+impl Cycle {
+    /// The nodes along the cycle, if the three have one and no other edge among them.
+    fn path_in(self, lists: &Lists) -> Option<[u32; 3]> {
+        let [a, b, c] = self.0;
+        let has = |from, to| lists.of(from).binary_search(&to).is_ok();
+        let runs = |[a, b, c]: [u32; 3]| [has(a, b), has(b, c), has(c, a)];
+        match (runs([a, b, c]), runs([a, c, b])) {
+            ([true, true, true], [false, false, false]) => Some([a, b, c]),
+            ([false, false, false], [true, true, true]) => Some([a, c, b]),
+            _ => None,
+        }
+    }
+
+    /// Reverses the cycle if the sorted `lists` have it. That undoes itself, so it biases nothing.
+    pub fn reverse(self, lists: &mut Lists) {
+        let Some([a, b, c]) = self.path_in(lists) else { return };
+        for [node, old, new] in [[a, b, c], [b, c, a], [c, a, b]] {
+            let list = lists.of_mut(node);
+            list[list.partition_point(|&neighbor| neighbor < old)] = new;
+            list.sort();
+        }
+    }
+}
+
+impl Graph {
+    /// The cycles that may need a move of their own.
+    pub(crate) fn stuck_cycles(&self) -> Vec<Cycle> {
+        if self.kind != Kind::Directed {
+            return Vec::new();
+        }
+        let order = self.by_popularity();
+        let classes = order.chunk_by(|&a, &b| self.popularity(a) == self.popularity(b));
+        let triples = classes.filter_map(|class| class.try_into().ok().map(Cycle));
+        triples.filter(|triple| triple.path_in(self.left()).is_some()).collect()
+    }
+
+    /// Whether no switch or trade can change the graph.
+    ///
+    /// That is so if each node has the most popular neighbours that it could have. Only a node in
+    /// a stuck cycle passes one over: the cycle's third node.
+    pub fn is_rigid(&self) -> bool {
+        let ranks = inverse(&self.by_popularity());
+        let mut mates = std::collections::HashSet::new();
+        for Cycle([a, b, c]) in self.stuck_cycles() {
+            mates.extend([(a, b), (a, c), (b, a), (b, c), (c, a), (c, b)]);
+        }
+        self.left.entries().all(|(node, neighbor)| {
+            let rank = ranks[neighbor as usize];
+            let place = rank - u32::from(self.kind.is_one_mode() && ranks[node as usize] < rank);
+            let degree = self.left.degree(node);
+            place < degree || (place == degree && mates.contains(&(node, neighbor)))
+        })
+    }
+
+    fn by_popularity(&self) -> Vec<u32> {
+        falling(self.right().nodes(), |node| self.popularity(node))
+    }
+
+    /// A right node's degree, then the degree that it has as a left node.
+    fn popularity(&self, node: u32) -> (u32, u32) {
+        let as_left = if self.kind.is_one_mode() { self.left.degree(node) } else { 0 };
+        (self.right().degree(node), as_left)
+    }
+}

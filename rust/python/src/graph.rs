@@ -1,0 +1,67 @@
+//! Bindings of `linkassess_core::graph`, and the names of kinds, sides and methods.
+
+use std::sync::Arc;
+
+use linkassess_core::chain::{Method, Storage};
+use linkassess_core::graph::{self, Kind, Side};
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::arrays::Array;
+use crate::resources::Resources;
+
+pub const SIDES: [(&str, Side); 2] = [("left", Side::Left), ("right", Side::Right)];
+
+#[pyclass(frozen, module = "linkassess._core")]
+pub struct Graph(pub Arc<graph::Graph>);
+
+#[pymethods]
+impl Graph {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        kind: &str,
+        sizes: [usize; 2],
+        ends: [PyReadonlyArray1<u32>; 2],
+        resources: &Resources,
+    ) -> PyResult<Self> {
+        let kinds = [
+            ("bipartite", Kind::Bipartite),
+            ("directed", Kind::Directed),
+            ("undirected", Kind::Undirected),
+        ];
+        let (kind, sources, targets) =
+            (named(kind, kinds)?, ends[0].as_slice()?, ends[1].as_slice()?);
+        let edges = sources.iter().zip(targets).map(|(&source, &target)| [source, target]);
+        Ok(Self(Arc::new(resources.run(py, |_| graph::Graph::from_edges(kind, sizes, edges))?)))
+    }
+
+    fn by_degree(&self, py: Python<'_>) -> Self {
+        Self(Arc::new(py.detach(|| self.0.renumbered(&self.0.degree_orders()))))
+    }
+
+    fn degrees<'py>(&self, py: Python<'py>) -> [Array<'py, i64>; 2] {
+        SIDES.map(|(_, side)| PyArray1::from_iter(py, self.0.side(side).degrees().map(i64::from)))
+    }
+
+    fn is_rigid(&self, py: Python<'_>) -> bool {
+        py.detach(|| self.0.is_rigid())
+    }
+}
+
+pub fn method_for(graph: &graph::Graph, name: &str) -> PyResult<Method> {
+    let methods = [
+        ("global", Method::Global(Storage::cheapest(graph))),
+        ("scb", Method::SortedCurveball),
+        ("hcb", Method::HashedCurveball),
+        ("es", Method::Switching),
+    ];
+    named(name, methods)
+}
+
+/// The Python package has checked the name, so the error is terse.
+pub fn named<T>(name: &str, choices: impl IntoIterator<Item = (&'static str, T)>) -> PyResult<T> {
+    let found = choices.into_iter().find(|(choice, _)| *choice == name);
+    found.map(|(_, value)| value).ok_or_else(|| PyValueError::new_err(name.to_owned()))
+}
