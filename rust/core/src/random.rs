@@ -44,9 +44,13 @@ impl Random {
         loop {
             let product = u128::from(self.word()) * u128::from(bound);
             let fraction = product as u64;
-            if fraction >= bound || fraction >= bound.wrapping_neg() % bound {
-                return (product >> 64) as u32;
+            if fraction < bound {
+                std::hint::cold_path();
+                if fraction < bound.wrapping_neg() % bound {
+                    continue;
+                }
             }
+            return (product >> 64) as u32;
         }
     }
 }

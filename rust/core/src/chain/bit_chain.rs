@@ -174,12 +174,12 @@ fn trade<S: Simd>(
         share += u64::from((a & !b).count_ones());
     }
     if dealt <= 64 {
-        let mut bits = deal_word(random, dealt as u32, share as u32);
+        let mut bits = deal_word(simd, random, dealt as u32, share as u32);
         for (a, b) in a.iter_mut().zip(b.iter_mut()) {
             bits = bits.wrapping_shr(hand_out(simd, bits, a, b));
         }
     } else {
-        let mut hand = deal.draw(random, dealt as u32, share as u32);
+        let mut hand = deal.draw(simd, random, dealt as u32, share as u32);
         for (a, b) in a.iter_mut().zip(b.iter_mut()) {
             hand.skip(hand_out(simd, hand.peek(), a, b));
         }

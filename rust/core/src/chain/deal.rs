@@ -4,6 +4,8 @@
 //! and random places are then flipped until the count is right. No step favours any place, so
 //! every choice is equally likely however rough the start.
 
+use fearless_simd::{prelude::*, u32x16};
+
 use crate::random::Random;
 
 const TABLE_BITS: usize = 16;
@@ -44,6 +46,37 @@ static TABLE: Table = {
     Table { words, group_starts, binomials }
 };
 
+impl Table {
+    #[inline(always)]
+    fn word(&self, ones: u32, number: u32) -> u64 {
+        u64::from(self.words[usize::from((self.group_starts[ones as usize] + number) as u16)])
+    }
+}
+
+/// For `k` of `n` places, how many deals have fewer than 0, 1, 2, ... ones among the first 16.
+static SPLITS: [[[u32; TABLE_BITS + 2]; 2 * TABLE_BITS + 1]; 2 * TABLE_BITS + 1] = {
+    let mut splits = [[[0; _]; _]; _];
+    let mut n = 0;
+    while n < splits.len() {
+        let low_bits = if n < TABLE_BITS { n } else { TABLE_BITS };
+        let mut k = 0;
+        while k <= n {
+            let (mut low, mut deals) = (0, 0);
+            while low <= TABLE_BITS {
+                if low <= k && k - low <= TABLE_BITS {
+                    deals +=
+                        TABLE.binomials[low_bits][low] * TABLE.binomials[n - low_bits][k - low];
+                }
+                splits[n][k][low + 1] = deals;
+                low += 1;
+            }
+            k += 1;
+        }
+        n += 1;
+    }
+    splits
+};
+
 /// Room for a deal of any length.
 #[derive(Clone)]
 pub(super) struct Deal(Vec<u64>);
@@ -60,9 +93,9 @@ impl Deal {
     }
 
     #[inline(always)]
-    pub fn draw(&mut self, random: &mut Random, n: u32, k: u32) -> Hand<'_> {
+    pub fn draw<S: Simd>(&mut self, simd: S, random: &mut Random, n: u32, k: u32) -> Hand<'_> {
         if n <= 64 {
-            self.0[0] = deal_word(random, n, k);
+            self.0[0] = deal_word(simd, random, n, k);
         } else {
             deal_words(random, n, k, &mut self.0[..n.div_ceil(64) as usize]);
         }
@@ -84,16 +117,35 @@ impl Hand<'_> {
     }
 }
 
+/// A deal of at most 16 places.
+#[inline(always)]
+pub(super) fn deal_16(random: &mut Random, n: u32, k: u32) -> u64 {
+    TABLE.word(k, random.below(TABLE.binomials[n as usize][k as usize]))
+}
+
+/// A deal of at most 32 places. Its number says how many ones each half has, and which.
+#[inline(always)]
+pub(super) fn deal_32<S: Simd>(simd: S, random: &mut Random, n: u32, k: u32) -> u64 {
+    let splits = &SPLITS[n as usize][k as usize];
+    let number = random.below(splits[TABLE_BITS + 1]);
+    let passed = u32x16::from_slice(simd, &splits[1..=TABLE_BITS]).simd_le(number);
+    let low_ones = passed.to_bitmask().count_ones();
+    let lows = TABLE.binomials[TABLE_BITS.min(n as usize)][low_ones as usize];
+    let rest = number - splits[low_ones as usize];
+    TABLE.word(low_ones, rest % lows) | TABLE.word(k - low_ones, rest / lows) << TABLE_BITS
+}
+
 /// A deal of at most 64 places.
 #[inline(always)]
-pub(super) fn deal_word(random: &mut Random, n: u32, k: u32) -> u64 {
-    if n as usize <= TABLE_BITS {
-        let choice = random.below(TABLE.binomials[n as usize][k as usize]);
-        u64::from(TABLE.words[(TABLE.group_starts[k as usize] + choice) as usize])
-    } else {
-        let mut word = [0];
-        deal_words(random, n, k, &mut word);
-        word[0]
+pub(super) fn deal_word<S: Simd>(simd: S, random: &mut Random, n: u32, k: u32) -> u64 {
+    match n {
+        ..=16 => deal_16(random, n, k),
+        17..=32 => deal_32(simd, random, n, k),
+        _ => {
+            let mut word = [0];
+            deal_words(random, n, k, &mut word);
+            word[0]
+        }
     }
 }
 

@@ -88,9 +88,8 @@ impl Table {
     #[inline(always)]
     fn locate(&self, key: u64) -> (usize, u32) {
         let (tag, buckets) = (key as u32 | 1 << TAG_BITS, self.buckets.len() as u64);
-        let product = u64::from(tag).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let hash = ((product ^ product >> 32) as u32).wrapping_mul(0x85EB_CA6B);
-        let bucket = ((u64::from(hash) * buckets) >> 32) + (key >> TAG_BITS);
+        let hash = u64::from(tag).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let bucket = ((u128::from(hash) * u128::from(buckets)) >> 64) as u64 + (key >> TAG_BITS);
         (bucket.min(bucket.wrapping_sub(buckets)) as usize, tag)
     }
 

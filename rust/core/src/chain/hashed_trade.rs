@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{mask32x16, prelude::*, u32x16};
 
-use super::deal::{Deal, deal_word};
+use super::deal::{Deal, deal_16, deal_32};
 use crate::graph::{Lists, NOBODY};
 use crate::random::Random;
 use crate::simd::{LANES, deposit, first_lanes, lane_numbers, load_block};
@@ -58,18 +58,37 @@ impl HashedTrader {
     ) {
         let (entries, a, b) = (lists.all(), lists.span(a), lists.span(b));
         self.swaps.reserve(a.len().min(b.len()));
-        if a.len().max(b.len()) <= LANES {
-            let blocks = [Block::load(simd, entries, &a, 0), Block::load(simd, entries, &b, 0)];
-            let of_a = blocks[0].without(kept[0]) & blocks[0].missing_from(blocks[1]);
-            let of_b = blocks[1].without(kept[1]) & blocks[1].missing_from(blocks[0]);
-            let share = of_a.count_ones();
-            let bits = deal_word(random, share + of_b.count_ones(), share);
-            self.swaps.write(simd, 0, self.swaps.len, a.start, deposit(simd, !bits, of_a.into()));
-            let leaving = deposit(simd, bits >> share, of_b.into());
-            self.swaps.len = self.swaps.write(simd, 1, self.swaps.len, b.start, leaving);
-        } else {
-            self.choose_in_blocks(simd, entries, [a, b], kept, random);
+        match a.len().max(b.len()) {
+            ..=4 => self.choose_in_one_block::<S, 4>(simd, entries, [a, b], kept, random),
+            5..=8 => self.choose_in_one_block::<S, 8>(simd, entries, [a, b], kept, random),
+            9..=LANES => self.choose_in_one_block::<S, LANES>(simd, entries, [a, b], kept, random),
+            _ => self.choose_in_blocks(simd, entries, [a, b], kept, random),
         }
+    }
+
+    /// For lists of at most `LONGEST` neighbours, without a loop or a branch.
+    #[inline(always)]
+    fn choose_in_one_block<S: Simd, const LONGEST: usize>(
+        &mut self,
+        simd: S,
+        entries: &[u32],
+        [a, b]: [Range<usize>; 2],
+        kept: [u32; 2],
+        random: &mut Random,
+    ) {
+        let blocks = [Block::load(simd, entries, &a, 0), Block::load(simd, entries, &b, 0)];
+        let [of_a, of_b] = blocks[0].unshared::<LONGEST>(blocks[1]);
+        let (of_a, of_b) = (of_a & blocks[0].without(kept[0]), of_b & blocks[1].without(kept[1]));
+        let (share, dealt) = (of_a.count_ones(), of_a.count_ones() + of_b.count_ones());
+        let bits = if LONGEST <= 8 {
+            deal_16(random, dealt, share)
+        } else {
+            deal_32(simd, random, dealt, share)
+        };
+        let next = self.swaps.len;
+        self.swaps.write(simd, 0, next, a.start, deposit(simd, !bits, of_a.into()));
+        self.swaps.len =
+            self.swaps.write(simd, 1, next, b.start, deposit(simd, bits >> share, of_b.into()));
     }
 
     #[inline(always)]
@@ -94,8 +113,9 @@ impl HashedTrader {
                 let ours = Block::load(simd, entries, &spans[short], i);
                 for j in 0..dealt[long].len() {
                     let theirs = Block::load(simd, entries, &spans[long], j);
-                    dealt[short][i] &= ours.missing_from(theirs);
-                    dealt[long][j] &= theirs.missing_from(ours);
+                    let [of_ours, of_theirs] = ours.unshared::<LANES>(theirs);
+                    dealt[short][i] &= of_ours;
+                    dealt[long][j] &= of_theirs;
                 }
             }
         } else {
@@ -108,7 +128,7 @@ impl HashedTrader {
 
         let count = |blocks: &[u16]| blocks.iter().map(|lanes| lanes.count_ones()).sum::<u32>();
         let share = count(dealt[0]);
-        let mut hand = self.deal.draw(random, share + count(dealt[1]), share);
+        let mut hand = self.deal.draw(simd, random, share + count(dealt[1]), share);
         let first = self.swaps.len;
         for (node, stays) in [(0, u64::MAX), (1, 0)] {
             let mut next = first;
@@ -166,15 +186,36 @@ impl<S: Simd> Block<S> {
         (self.0.simd_ne(NOBODY) & self.0.simd_ne(kept)).to_bitmask() as u16
     }
 
-    /// The lanes whose number `other` lacks.
+    /// The lanes of each block whose number the other lacks. Each has at most `LONGEST`.
+    ///
+    /// One block turns within its quarters and the other by whole quarters, so that every two
+    /// lanes meet once.
     #[inline(always)]
-    fn missing_from(self, other: Self) -> u16 {
-        let mut least = [self.0 | u32::MAX; 4];
-        for (lane, &neighbor) in other.0.as_array().iter().enumerate() {
-            least[lane % 4] = least[lane % 4].min(self.0 ^ neighbor);
+    fn unshared<const LONGEST: usize>(self, other: Self) -> [u16; 2] {
+        let (a, b) = (self.0, other.0);
+        let ours = [a, turn::<S, 1>(a), turn::<S, 2>(a), turn::<S, 3>(a)];
+        let theirs = [b, b.slide::<4>(b), b.slide::<8>(b), b.slide::<12>(b)];
+        let (mut least_a, mut least_b) = ([a | u32::MAX; 4], [a | u32::MAX; 4]);
+        for quarters in 0..4usize {
+            if 4 * quarters.min(4 - quarters) < LONGEST {
+                for lanes in 0..4 {
+                    let difference = ours[lanes] ^ theirs[quarters];
+                    least_a[lanes] = least_a[lanes].min(difference);
+                    least_b[quarters] = least_b[quarters].min(difference);
+                }
+            }
         }
-        least[0].min(least[1]).min(least[2].min(least[3])).simd_ne(0).to_bitmask() as u16
+        let ([a0, a1, a2, a3], [b0, b1, b2, b3]) = (least_a, least_b);
+        let a = a0.min(turn::<S, 3>(a1)).min(turn::<S, 2>(a2).min(turn::<S, 1>(a3)));
+        let b = b0.min(b1.slide::<12>(b1)).min(b2.slide::<8>(b2).min(b3.slide::<4>(b3)));
+        [a.simd_ne(0).to_bitmask() as u16, b.simd_ne(0).to_bitmask() as u16]
     }
+}
+
+/// Rotates each quarter of a vector by `BY` lanes.
+#[inline(always)]
+fn turn<S: Simd, const BY: usize>(lanes: u32x16<S>) -> u32x16<S> {
+    lanes.slide_within_blocks::<BY>(lanes)
 }
 
 /// Clears the marks of `list`, and the lanes of `dealt` whose mark differed from `unshared`.

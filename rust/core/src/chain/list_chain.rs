@@ -15,7 +15,7 @@ use super::pairing::Pairing;
 use super::sorted_trade::SortedTrader;
 use super::{Context, Method, UNIT_PAIRS, trading_first};
 use crate::Result;
-use crate::graph::{Graph, Kind, Lists, NOBODY, Side};
+use crate::graph::{Graph, Kind, Lists, NOBODY, Scatterer, Side};
 use crate::random::Random;
 use crate::runner::side_by_side;
 use crate::simd::prefetch;
@@ -41,6 +41,7 @@ pub(super) struct ListChain {
     links: Option<Links>,
     pairings: [Pairing; 2],
     traders: Traders,
+    scatterer: Scatterer,
 }
 
 impl ListChain {
@@ -58,7 +59,7 @@ impl ListChain {
         };
         let pairings = if is_global { Pairing::matchings(graph) } else { Pairing::singles(graph) };
         let links = (kind == Kind::Undirected).then(|| Links::new(graph.left()));
-        Self { kind, sides, links, pairings, traders }
+        Self { kind, sides, links, pairings, traders, scatterer: Scatterer::default() }
     }
 
     pub fn round(&mut self, side: Side, random: &mut Random, context: Context) -> Result<()> {
@@ -93,14 +94,14 @@ impl ListChain {
             }
         }
         if links.is_none() {
-            other.transpose_from(lists, level, context.threads);
+            self.scatterer.transpose(context.threads, lists, other);
         }
         Ok(())
     }
 
     pub fn update_sides(&mut self, context: Context) {
         if let (Some(_), [lists, sorted]) = (&self.links, &mut self.sides) {
-            sorted.transpose_from(lists, context.level, context.threads);
+            self.scatterer.transpose(context.threads, lists, sorted);
         }
     }
 }

@@ -59,7 +59,7 @@ impl SortedTrader {
             share -= to_a.count_ones();
         }
 
-        let mut hand = self.deal.draw(random, dealt, share);
+        let mut hand = self.deal.draw(simd, random, dealt, share);
         let mut lengths = [0; 2];
         for (block, &[free, stays]) in merged.iter().zip(&self.lanes[..blocks]) {
             let block = u32x16::load_array_ref(simd, block);

@@ -11,7 +11,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::Context;
 use super::edge_set::{EdgeSet, Matrix, Table};
 use crate::Result;
-use crate::graph::{Graph, Kind, Lists, entries_of};
+use crate::graph::{Graph, Kind, Lists, Scatterer, entries_of};
 use crate::random::Random;
 use crate::simd::prefetch;
 
@@ -19,7 +19,7 @@ use crate::simd::prefetch;
 const MATRIX_BITS_PER_EDGE: u64 = 128;
 const BATCH: usize = 2048;
 /// How many switches ahead the edge set is fetched. The edges are fetched twice as early.
-const LOOKAHEAD: usize = 8;
+const LOOKAHEAD: usize = 12;
 
 #[derive(Clone)]
 enum Set {
@@ -33,6 +33,7 @@ pub(super) struct SwitchChain {
     pub sides: [Lists; 2],
     edges: Edges,
     set: Set,
+    scatterer: Scatterer,
     /// Two edges for each switch. If undirected, the second is doubled, plus one to turn it round.
     draws: Vec<[u32; 2]>,
 }
@@ -55,7 +56,13 @@ impl SwitchChain {
             Set::Table(dispatch!(level, simd => edges.fill(simd, Table::new(keys, n_edges))))
         };
         let sides = [graph.left().clone(), graph.right().clone()];
-        Self { sides, edges, set, draws: vec![[0; 2]; BATCH.min(n_edges) + 2 * LOOKAHEAD] }
+        Self {
+            sides,
+            edges,
+            set,
+            scatterer: Scatterer::default(),
+            draws: vec![[0; 2]; BATCH.min(n_edges) + 2 * LOOKAHEAD],
+        }
     }
 
     pub fn round(&mut self, random: &mut Random, context: Context) -> Result<()> {
@@ -65,7 +72,10 @@ impl SwitchChain {
             context.signal.check()?;
             let count = BATCH.min(n_edges - first);
             let bounds = [n_edges as u32, (n_edges as u32) << u32::from(is_undirected)];
-            self.draws[..count].fill_with(|| bounds.map(|bound| random.below(bound)));
+            // A local copy stays in registers.
+            let mut local = random.clone();
+            self.draws[..count].fill_with(|| [local.below(bounds[0]), local.below(bounds[1])]);
+            *random = local;
             // The surplus is only fetched.
             let draws = &self.draws[..count + 2 * LOOKAHEAD];
             match (&mut self.set, is_undirected) {
@@ -89,7 +99,7 @@ impl SwitchChain {
     pub fn update_sides(&mut self, context: Context) {
         let [left, right] = &mut self.sides;
         left.refill(entries_of(self.edges.kind, self.edges.ends.iter().copied()));
-        right.transpose_from(left, context.level, context.threads);
+        self.scatterer.transpose(context.threads, left, right);
     }
 }
 

@@ -13,10 +13,15 @@ pub struct Lists {
 }
 
 impl Lists {
-    /// Groups (node, neighbour) entries by node, and keeps their order within a node.
-    pub(crate) fn grouped(nodes: usize, entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+    /// Groups (node, neighbour) entries by node, and keeps their order within a node. `owners` has
+    /// the same nodes as `entries`, in any order.
+    pub(crate) fn grouped(
+        nodes: usize,
+        owners: impl Iterator<Item = u32>,
+        entries: impl Iterator<Item = (u32, u32)>,
+    ) -> Self {
         let mut starts = vec![0; nodes + 1];
-        entries.clone().for_each(|(node, _)| starts[node as usize + 1] += 1);
+        owners.for_each(|node| starts[node as usize + 1] += 1);
         for node in 0..nodes {
             starts[node + 1] += starts[node];
         }
@@ -27,12 +32,7 @@ impl Lists {
 
     /// Overwrites the lists with (node, neighbour) entries that give every node its old degree.
     pub(crate) fn refill(&mut self, entries: impl Iterator<Item = (u32, u32)>) {
-        let Part { cursors, slots, .. } = self.rewound();
-        entries.for_each(|(node, neighbor)| {
-            let cursor = &mut cursors[node as usize];
-            slots[*cursor as usize] = neighbor;
-            *cursor += 1;
-        });
+        self.rewound().fill(entries);
     }
 
     /// The lists for filling. Until every slot is written, nothing else may use them.
@@ -51,12 +51,13 @@ impl Lists {
     /// The sorted left lists for these right lists, with node `order[i]` of each side as `i`.
     pub(crate) fn renumbered_opposite(&self, [left, right]: &[Vec<u32>; 2]) -> Self {
         let entries = |(new, &old): (u32, &u32)| self.of(old).iter().map(move |&node| (node, new));
-        Self::grouped(left.len(), (0..).zip(right).flat_map(entries)).picked(left)
+        Self::grouped(left.len(), self.entries.iter().copied(), (0..).zip(right).flat_map(entries))
+            .picked(left)
     }
 
     /// The sorted lists of the other side, which has `nodes` nodes.
     pub(crate) fn transposed(&self, nodes: usize) -> Self {
-        Self::grouped(nodes, self.entries().map(|(node, neighbor)| (neighbor, node)))
+        Self::grouped(nodes, self.entries.iter().copied(), self.reversed_entries(self.nodes()))
     }
 
     /// The lists of `nodes`, in that order.
@@ -196,5 +197,11 @@ impl Lists {
     #[inline(always)]
     pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
         self.nodes().flat_map(|node| self.of(node).iter().map(move |&neighbor| (node, neighbor)))
+    }
+
+    /// Every (neighbour, node) of some nodes.
+    #[inline(always)]
+    pub(super) fn reversed_entries(&self, nodes: Range<u32>) -> impl Iterator<Item = (u32, u32)> {
+        nodes.flat_map(|node| self.of(node).iter().map(move |&neighbor| (neighbor, node)))
     }
 }

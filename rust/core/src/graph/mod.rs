@@ -15,6 +15,7 @@ pub use adjacency::Adjacency;
 pub use bits::BitRows;
 pub use lists::Lists;
 pub(crate) use rigidity::Cycle;
+pub(crate) use scatter::Scatterer;
 pub(crate) use transpose::Transposer;
 
 use crate::{Error, Result};
@@ -81,7 +82,8 @@ impl Graph {
         check_nodes(edges.clone().map(|edge| edge[1]), n_right)?;
 
         let edges = edges.filter(|&[a, b]| a != b || !kind.is_one_mode());
-        let mut left = Lists::grouped(n_left, entries_of(kind, edges));
+        let entries = entries_of(kind, edges);
+        let mut left = Lists::grouped(n_left, entries.clone().map(|(node, _)| node), entries);
         if !left.is_strictly_sorted() {
             left = left.transposed(n_right).transposed(n_left).without_repeats();
         }

@@ -1,20 +1,58 @@
 //! Transposition of lists, which also sorts them.
 //!
-//! Each thread fills one range of the target's nodes, and so writes to memory of its own. It sifts
-//! all entries for those in its range, a vector at a time, and then places them in a flat loop:
-//! with no branch on the length of a list, many cache misses overlap.
+//! While the target fits in the cache, each entry goes straight to its place. Otherwise entries are
+//! first dealt into bins, each for one range of the target's nodes, and then placed bin by bin.
+//! That takes twice the steps, but misses no cache, and threads share both passes.
 
-use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use std::sync::Mutex;
 
 use super::Lists;
-use crate::runner::side_by_side;
-use crate::simd::{LANES, first_lanes, load_block};
+use crate::runner::{lock, side_by_side};
+use crate::simd::prefetch;
 
-/// Every thread reads all entries, so more than this many gain nothing.
-const MOST_THREADS: usize = 8;
-const BATCH: usize = 1024;
+/// Beyond both of these, placing entries directly misses the cache more often than not.
+const CACHED_NODES: usize = 200_000;
+const CACHED_ENTRIES: usize = 4_000_000;
+/// With fewer threads, two passes take longer than one.
+const THREADS_FOR_BINS: usize = 3;
+const BINS: usize = 256;
 
-/// The lists of the nodes from `first_node` on.
+/// For each thread that has taken part, its bins of (node, neighbour).
+#[derive(Clone, Default)]
+pub(crate) struct Scatterer(Vec<Vec<Vec<(u32, u32)>>>);
+
+impl Scatterer {
+    /// Overwrites `target` with the transpose of `source`, which has the same degrees.
+    pub fn transpose(&mut self, threads: usize, source: &Lists, target: &mut Lists) {
+        let is_cached = target.len() <= CACHED_NODES || target.n_entries() <= CACHED_ENTRIES;
+        if is_cached && threads < THREADS_FOR_BINS {
+            return target.refill(source.reversed_entries(source.nodes()));
+        }
+        let shift = target.len().div_ceil(BINS).next_power_of_two().ilog2();
+        self.0.resize_with(threads.max(self.0.len()), || vec![Vec::new(); BINS]);
+
+        let mut shares: Vec<_> = self.0[..threads].iter_mut().enumerate().collect();
+        side_by_side(&mut shares, |(thread, bins)| {
+            let bound = |thread| source.nodes_holding(source.n_entries() * thread / threads);
+            bins.iter_mut().for_each(Vec::clear);
+            source.reversed_entries(bound(*thread)..bound(*thread + 1)).for_each(|entry| {
+                let bin = &mut bins[entry.0 as usize >> shift];
+                prefetch(bin.as_ptr().wrapping_add(bin.len() + 16));
+                bin.push(entry);
+            });
+        });
+
+        let mut rest = target.rewound();
+        let parts = Mutex::new((0..BINS).map(|bin| (bin, rest.split_off(1 << shift))));
+        side_by_side(&mut vec![(); threads], |()| {
+            for (bin, mut part) in std::iter::from_fn(|| lock(&parts).next()) {
+                self.0[..threads].iter().for_each(|bins| part.fill(bins[bin].iter().copied()));
+            }
+        });
+    }
+}
+
+/// The lists of the nodes from `first_node` on, ready to be filled.
 pub(super) struct Part<'a> {
     pub first_node: u32,
     pub first_slot: u32,
@@ -23,67 +61,29 @@ pub(super) struct Part<'a> {
     pub slots: &'a mut [u32],
 }
 
-impl Lists {
-    /// Overwrites these lists with the sorted transpose of `source`, which has the same degrees.
-    pub(crate) fn transpose_from(&mut self, source: &Self, level: Level, threads: usize) {
-        let fill = |part: &mut Part| dispatch!(level, simd => part.fill(simd, source));
-        if threads == 1 {
-            fill(&mut self.rewound());
-        } else {
-            side_by_side(&mut self.rewound().split(threads.min(MOST_THREADS)), fill);
-        }
-    }
-}
-
 impl Part<'_> {
-    /// Cuts the whole into parts with about as many entries each.
-    fn split(mut self, count: usize) -> Vec<Self> {
-        let mut parts = Vec::with_capacity(count);
-        for to_come in (2..=count).rev() {
-            let goal = self.first_slot + (self.slots.len() / to_come) as u32;
-            let nodes = self.cursors.partition_point(|&start| start < goal);
-            let length = self
-                .cursors
-                .get(nodes)
-                .map_or(self.slots.len(), |start| (start - self.first_slot) as usize);
-            let cursors = self.cursors.split_off_mut(..nodes).expect("found among them");
-            let slots = self.slots.split_off_mut(..length).expect("a start lies within them");
-            parts.push(Self { cursors, slots, ..self });
-            self.first_node += nodes as u32;
-            self.first_slot += length as u32;
-        }
-        parts.push(self);
-        parts
-    }
-
+    /// Appends each (node, neighbour) to its list.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, source: &Lists) {
-        let (mut nodes, mut neighbors) = ([0; BATCH + LANES], [0; BATCH + LANES]);
-        let mut sifted = 0;
-        for neighbor in source.nodes() {
-            let span = source.span(neighbor);
-            for start in span.clone().step_by(LANES) {
-                let block = load_block(simd, source.all(), start) - self.first_node;
-                let ours =
-                    block.simd_lt(self.cursors.len() as u32) & first_lanes(simd, span.end - start);
-                block.compress(ours).store_slice(&mut nodes[sifted..][..LANES]);
-                u32x16::splat(simd, neighbor).store_slice(&mut neighbors[sifted..][..LANES]);
-                sifted += ours.to_bitmask().count_ones() as usize;
-                if sifted > BATCH {
-                    self.place(&nodes[..std::mem::take(&mut sifted)], &neighbors);
-                }
-            }
-        }
-        self.place(&nodes[..sifted], &neighbors);
+    pub fn fill(&mut self, entries: impl Iterator<Item = (u32, u32)>) {
+        let (cursors, slots) = (&mut *self.cursors, &mut *self.slots);
+        let (first_node, first_slot) = (self.first_node, self.first_slot);
+        entries.for_each(move |(node, neighbor)| {
+            let cursor = &mut cursors[(node - first_node) as usize];
+            let slot = std::mem::replace(cursor, *cursor + 1);
+            slots[(slot - first_slot) as usize] = neighbor;
+        });
     }
 
-    #[inline(never)]
-    fn place(&mut self, nodes: &[u32], neighbors: &[u32]) {
-        let (cursors, slots, first_slot) = (&mut *self.cursors, &mut *self.slots, self.first_slot);
-        for (&node, &neighbor) in nodes.iter().zip(neighbors) {
-            let cursor = &mut cursors[node as usize];
-            slots[(*cursor - first_slot) as usize] = neighbor;
-            *cursor += 1;
-        }
+    /// Takes away the first `nodes` nodes, or all that are left.
+    fn split_off(&mut self, nodes: usize) -> Self {
+        let next_start = self.cursors.get(nodes).map(|start| (start - self.first_slot) as usize);
+        let (nodes, length) =
+            (nodes.min(self.cursors.len()), next_start.unwrap_or(self.slots.len()));
+        let cursors = self.cursors.split_off_mut(..nodes).expect("there are as many");
+        let slots = self.slots.split_off_mut(..length).expect("a start lies within the slots");
+        let head = Self { cursors, slots, ..*self };
+        self.first_node += nodes as u32;
+        self.first_slot += length as u32;
+        head
     }
 }
