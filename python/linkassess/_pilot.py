@@ -79,7 +79,7 @@ class Pilot:
         alike: Sequence[Sequence[int]] = (),
         on_alike: Callable[[Trace], object] = len,
     ) -> None:
-        self._graph, self._effort, self._on_alike = graph, effort, on_alike
+        self._graph, self._method, self._effort, self._on_alike = graph, method, effort, on_alike
         resources = effort.resources()
         self._core = _core.Pilot(graph, method, sides, alike, key, PILOT_CHAINS, resources)
         self.names = [name for name in self._core.names() if name[1] != "alike pair"]
@@ -102,12 +102,15 @@ class Pilot:
         self.trace = np.concatenate(parts, axis=1)
 
     def pace(self, rounds: int) -> Pace:
-        """Run for `rounds` rounds, and twice as long until the trace is conclusive."""
+        """Run for `rounds` rounds, and on until the trace is conclusive."""
         if self._graph.is_rigid():
             return Pace(0, 0, 0)
         left, right = self._graph.degrees()
-        while rounds < min(4 * _hub_gap(left, right), MOST_PILOT_ROUNDS):
-            rounds *= 2
+        if self._method == "es":
+            # A round of switches moves most edges, hubs' too, and takes several times as long.
+            rounds //= 2
+        else:
+            rounds = max(rounds, min(4 * _hub_gap(left, right), MOST_PILOT_ROUNDS))
         is_cooccurrence = np.isin(self._kinds, ["hub pair", "close pairs"])
         # The core's swings are slow, but a tiny part of any pair's.
         is_local = self._kinds != "core edges"
@@ -124,7 +127,7 @@ class Pilot:
                 message = f"the chain had not mixed after {rounds:,} rounds; results may be biased"
                 warnings.warn(message, RuntimeWarning, stacklevel=4)
                 break
-            rounds *= 2
+            rounds = min(rounds + rounds // 4 * 2, MOST_PILOT_ROUNDS)
 
         def at_least(needed: float, edges: int) -> int:
             return math.ceil(max(needed, min(edges / left.sum(), MOST_FREE_ROUNDS)))

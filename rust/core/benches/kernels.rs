@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use linkassess_core::assess::{Observed, Sampler, Schedule};
-use linkassess_core::chain::{Chain, Method, Storage};
+use linkassess_core::chain::{Chain, Focus, Method, Storage};
 use linkassess_core::count::{Counter, Kernel, Layout};
 use linkassess_core::graph::{Adjacency, Graph};
 use linkassess_core::random::{Random, Stream};
@@ -47,7 +47,7 @@ fn counting(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(graph.n_entries() as u64));
         let (left, right) = (graph.left(), Adjacency::Lists(graph.right()));
         for kernel in [Kernel::Adding, Kernel::Wedges] {
-            let mut layout = Layout::new(kernel, left.len() as u32);
+            let mut layout = Layout::new(kernel, graph.kind(), left.len() as u32);
             layout.load(right);
             for (set, level) in simd::available() {
                 let mut counter = Counter::new(level, left.len());
@@ -65,7 +65,7 @@ fn counting(criterion: &mut Criterion) {
 
 fn samples(criterion: &mut Criterion) {
     for (shape, graph) in graphs() {
-        let method = Method::Global(Storage::cheapest(&graph));
+        let method = Method::Global(Storage::cheapest(&graph), Focus::Left);
         let schedule = Schedule { method, seed: 1, burn_in: 4, thinning: 4, batch: 25 };
         let mut group = criterion.benchmark_group(format!("sample/{shape}"));
         group.throughput(Throughput::Elements((schedule.batch * graph.n_entries()) as u64));

@@ -57,7 +57,7 @@ impl Samples {
         let (is_rigid, cycles) = (input.is_rigid(), input.stuck_cycles());
         let chains =
             (STEPS_OF_ALL_CHAINS / round_steps(&input)).clamp(*CHAINS.start(), *CHAINS.end());
-        let (graph, positions) = if plan.method == Method::Global(Storage::Bits) {
+        let (graph, positions) = if matches!(plan.method, Method::Global(Storage::Bits, _)) {
             (input, Default::default())
         } else {
             let orders = input.degree_orders();

@@ -5,21 +5,26 @@ use std::ops::ControlFlow;
 use common::{cooccurrences, graph_of, graphs, seeded, skewed_graph};
 use linkassess_core::Error;
 use linkassess_core::assess::{Observed, Sampler, Schedule};
-use linkassess_core::chain::{Method, Storage};
+use linkassess_core::chain::{Focus, Method, Storage};
 use linkassess_core::graph::{Graph, Kind};
 use linkassess_core::runner::Runner;
 use linkassess_core::simd::{self, Level};
 use proptest::prelude::*;
 
-const SCHEDULE: Schedule =
-    Schedule { method: Method::Global(Storage::Lists), seed: 5, burn_in: 4, thinning: 2, batch: 3 };
+const SCHEDULE: Schedule = Schedule {
+    method: Method::Global(Storage::Lists, Focus::Left),
+    seed: 5,
+    burn_in: 4,
+    thinning: 2,
+    batch: 3,
+};
 
 fn runner() -> Runner<'static> {
     Runner::new(2, Level::new())
 }
 
 fn cheapest_sampler(observed: &Observed) -> Sampler<'_> {
-    let method = Method::Global(Storage::cheapest(observed.graph()));
+    let method = Method::Global(Storage::cheapest(observed.graph()), Focus::Left);
     Sampler::new(observed, Schedule { method, ..SCHEDULE }, Level::new())
 }
 

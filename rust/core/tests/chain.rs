@@ -162,7 +162,8 @@ fn threads_within_a_round_change_nothing() {
 fn edges_on(side: Side, chain: &Chain, graph: &Graph, level: Level) -> Vec<[u32; 2]> {
     let lists = chain.side(side).picked(level, graph.side(side).nodes(), 0);
     assert!(lists.degrees().eq(graph.side(side).degrees()));
-    assert!(side == Side::Left || lists.nodes().all(|node| lists.of(node).is_sorted()));
+    let is_sorted = side == Side::Right && graph.kind() != Kind::Undirected;
+    assert!(!is_sorted || lists.nodes().all(|node| lists.of(node).is_sorted()));
     let ends =
         |node, neighbor| if side == Side::Left { [node, neighbor] } else { [neighbor, node] };
     let mut edges: Vec<_> =

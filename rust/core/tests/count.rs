@@ -22,7 +22,7 @@ fn assert_counts(graph: &Graph, right: Adjacency, level: Level) {
 fn assert_all_kernels(graph: &Graph) {
     let right = Adjacency::Lists(graph.right());
     for kernel in [Kernel::Adding, Kernel::Wedges] {
-        let mut layout = Layout::new(kernel, graph.left().len() as u32);
+        let mut layout = Layout::new(kernel, graph.kind(), graph.left().len() as u32);
         layout.load(right);
         for (_, level) in simd::available() {
             assert_counts(graph, layout.of(right), level);
@@ -48,7 +48,9 @@ proptest! {
             let left = chain.side(Side::Left).picked(level, graph.left().nodes(), 0);
             let edges: Vec<_> = left.nodes().flat_map(|a| left.of(a).iter().map(move |&b| [a, b])).collect();
             let sample = graph_of(graph.kind(), [left.len() as u32, graph.right().len() as u32], &edges);
-            assert_counts(&sample, chain.side(Side::Right), level);
+            let mut layout = Layout::new(Kernel::Wedges, graph.kind(), left.len() as u32);
+            layout.load(chain.side(Side::Right));
+            assert_counts(&sample, layout.of(chain.side(Side::Right)), level);
         }
     }
 }

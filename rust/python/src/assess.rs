@@ -1,6 +1,7 @@
 //! Bindings of `linkassess_core::assess`.
 
 use linkassess_core::assess::{self, Pair, Sampler, Schedule};
+use linkassess_core::chain::Focus;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -114,7 +115,7 @@ impl Observed {
     fn schedule(&self, schedule: PySchedule) -> PyResult<Schedule> {
         let PySchedule { method, key, burn_in, thinning, batch } = schedule;
         Ok(Schedule {
-            method: method_for(self.0.graph(), &method)?,
+            method: method_for(self.0.graph(), &method, Focus::Left)?,
             seed: key,
             burn_in,
             thinning,

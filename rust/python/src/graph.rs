@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use linkassess_core::chain::{Method, Storage};
+use linkassess_core::chain::{Focus, Method, Storage};
 use linkassess_core::graph::{self, Kind, Side};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -50,9 +50,9 @@ impl Graph {
     }
 }
 
-pub fn method_for(graph: &graph::Graph, name: &str) -> PyResult<Method> {
+pub fn method_for(graph: &graph::Graph, name: &str, focus: Focus) -> PyResult<Method> {
     let methods = [
-        ("global", Method::Global(Storage::cheapest(graph))),
+        ("global", Method::Global(Storage::cheapest(graph), focus)),
         ("scb", Method::SortedCurveball),
         ("hcb", Method::HashedCurveball),
         ("es", Method::Switching),

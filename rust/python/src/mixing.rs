@@ -1,5 +1,6 @@
 //! Bindings of `linkassess_core::mixing`.
 
+use linkassess_core::chain::Focus;
 use linkassess_core::mixing::{self, Sentinels};
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -24,7 +25,8 @@ impl Pilot {
         resources: &Resources,
     ) -> PyResult<Self> {
         let (py, input) = (graph.py(), graph.get().0.clone());
-        let method = method_for(&input, method)?;
+        let focus = if sides == ["left"] { Focus::Left } else { Focus::Both };
+        let method = method_for(&input, method, focus)?;
         let sides = sides.iter().map(|side| named(side, SIDES)).collect::<PyResult<Vec<_>>>()?;
         resources.run(py, |runner| {
             let sentinels = Sentinels::new(&input, &sides, alike, runner.level());

@@ -1,5 +1,6 @@
 //! Bindings of `linkassess_core::randomize`.
 
+use linkassess_core::chain::Focus;
 use linkassess_core::randomize::{self, Plan, Sample};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -25,8 +26,13 @@ impl Samples {
         samples: u64,
     ) -> PyResult<Self> {
         let input = graph.get().0.clone();
-        let plan =
-            Plan { method: method_for(&input, method)?, seed: key, burn_in, spacing, samples };
+        let plan = Plan {
+            method: method_for(&input, method, Focus::Both)?,
+            seed: key,
+            burn_in,
+            spacing,
+            samples,
+        };
         Ok(Self(graph.py().detach(|| randomize::Samples::new(input, plan))))
     }
 

@@ -43,7 +43,7 @@ impl Observed {
 
         let n_left = graph.left().len() as u32;
         let (kernel, counting_steps) = Kernel::cheapest(&graph, n_left);
-        let mut layout = Layout::new(kernel, n_left);
+        let mut layout = Layout::new(kernel, graph.kind(), n_left);
         layout.load(Adjacency::Lists(graph.right()));
         let classes = Classes::new(graph.left().degrees());
         let indexes = Vec::new();

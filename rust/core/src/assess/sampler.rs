@@ -152,7 +152,7 @@ impl<'a> Sampler<'a> {
         let level = runner.level();
         let counted = self.panel.of_nodes().len();
         let desk = || Desk {
-            layout: Layout::new(self.kernel, counted as u32),
+            layout: Layout::new(self.kernel, self.observed.graph.kind(), counted as u32),
             counter: Counter::new(level, counted),
             neighbors: Vec::new(),
             level,

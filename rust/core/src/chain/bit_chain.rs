@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::deal::{Deal, deal_word};
 use super::pairing::Pairing;
-use super::{Context, UNIT_PAIRS, trading_first};
+use super::{Context, Focus, UNIT_PAIRS, trading_first};
 use crate::graph::{BitRows, Graph, Kind, Side, Transposer};
 use crate::random::Random;
 use crate::simd::{deposit, prefetch};
@@ -19,14 +19,14 @@ use crate::simd::{deposit, prefetch};
 pub(super) struct BitChain {
     kind: Kind,
     /// If undirected, the second is a single row of scratch.
-    sides: [BitRows; 2],
+    pub sides: [BitRows; 2],
     pairings: [Pairing; 2],
     deal: Deal,
     transposer: Transposer,
 }
 
 impl BitChain {
-    pub fn new(graph: &Graph, level: Level) -> Self {
+    pub fn new(graph: &Graph, focus: Focus, level: Level) -> Self {
         let (kind, n_left, n_right) = (graph.kind(), graph.left().len(), graph.right().len());
         let mut left = BitRows::zeros(n_left, n_right);
         left.refill(graph.left().entries());
@@ -35,12 +35,8 @@ impl BitChain {
         if kind != Kind::Undirected {
             transposer.transpose(level, 1, &left, &mut right);
         }
-        let (pairings, deal) = (Pairing::matchings(graph), Deal::new(n_left.max(n_right)));
+        let (pairings, deal) = (Pairing::matchings(graph, focus), Deal::new(n_left.max(n_right)));
         Self { kind, sides: [left, right], pairings, deal, transposer }
-    }
-
-    pub fn side(&self, side: Side) -> &BitRows {
-        &self.sides[if self.kind == Kind::Undirected { 0 } else { side as usize }]
     }
 
     pub fn round(&mut self, side: Side, random: &mut Random, context: Context) {

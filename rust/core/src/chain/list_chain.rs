@@ -13,7 +13,7 @@ use super::hashed_trade::HashedTrader;
 use super::links::Links;
 use super::pairing::Pairing;
 use super::sorted_trade::SortedTrader;
-use super::{Context, Method, UNIT_PAIRS, trading_first};
+use super::{Context, Method, UNIT_PAIRS, lists_of, trading_first};
 use crate::Result;
 use crate::graph::{Graph, Kind, Lists, NOBODY, Scatterer, Side};
 use crate::random::Random;
@@ -36,7 +36,6 @@ enum Traders {
 #[derive(Clone)]
 pub(super) struct ListChain {
     kind: Kind,
-    /// If undirected, only the first trades, and the second is its sorted copy.
     pub sides: [Lists; 2],
     links: Option<Links>,
     pairings: [Pairing; 2],
@@ -46,8 +45,8 @@ pub(super) struct ListChain {
 
 impl ListChain {
     pub fn new(graph: &Graph, method: Method) -> Self {
-        let (kind, sides) = (graph.kind(), [graph.left().clone(), graph.right().clone()]);
-        let is_global = matches!(method, Method::Global(_));
+        let (kind, sides) = (graph.kind(), lists_of(graph));
+        let is_global = matches!(method, Method::Global(..));
         let hashed = || HashedTrader::new(sides[0].len().max(sides[1].len()));
         let traders = if method == Method::SortedCurveball {
             let longest = sides.iter().flat_map(Lists::degrees).max();
@@ -57,7 +56,10 @@ impl ListChain {
         } else {
             Traders::Hashed(hashed())
         };
-        let pairings = if is_global { Pairing::matchings(graph) } else { Pairing::singles(graph) };
+        let pairings = match method {
+            Method::Global(_, focus) => Pairing::matchings(graph, focus),
+            _ => Pairing::singles(graph),
+        };
         let links = (kind == Kind::Undirected).then(|| Links::new(graph.left()));
         Self { kind, sides, links, pairings, traders, scatterer: Scatterer::default() }
     }
@@ -97,12 +99,6 @@ impl ListChain {
             self.scatterer.transpose(context.threads, lists, other);
         }
         Ok(())
-    }
-
-    pub fn update_sides(&mut self, context: Context) {
-        if let (Some(_), [lists, sorted]) = (&self.links, &mut self.sides) {
-            self.scatterer.transpose(context.threads, lists, sorted);
-        }
     }
 }
 

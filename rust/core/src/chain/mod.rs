@@ -17,7 +17,7 @@ mod sorted_trade;
 mod switch_chain;
 
 use crate::Result;
-use crate::graph::{Adjacency, BitRows, Graph, Side};
+use crate::graph::{Adjacency, BitRows, Graph, Kind, Lists, Side};
 use crate::random::Random;
 use crate::runner::Signal;
 use crate::simd::Level;
@@ -45,8 +45,15 @@ pub enum Method {
     SortedCurveball,
     /// The same draws, traded by table look-up.
     HashedCurveball,
-    /// A round pairs off all nodes of a side, in this storage.
-    Global(Storage),
+    /// A round pairs off all nodes of a side.
+    Global(Storage, Focus),
+}
+
+/// Whose neighbours a global curveball should shuffle fastest. The distribution is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Left,
+    Both,
 }
 
 /// How a chain stores its graph. The choice affects the samples, so it follows from sizes alone.
@@ -86,6 +93,7 @@ enum State {
 
 #[derive(Clone)]
 pub struct Chain {
+    kind: Kind,
     state: State,
     most_threads: usize,
 }
@@ -95,13 +103,18 @@ impl Chain {
     pub fn new(graph: &Graph, method: Method, level: Level) -> Self {
         let state = match method {
             Method::Switching => State::Switches(SwitchChain::new(graph, level)),
-            Method::Global(Storage::Bits) => State::Bits(BitChain::new(graph, level)),
+            Method::Global(Storage::Bits, focus) => State::Bits(BitChain::new(graph, focus, level)),
             _ => State::Lists(ListChain::new(graph, method)),
         };
-        Self { state, most_threads: (graph.n_entries() / ENTRIES_PER_THREAD).max(1) }
+        Self {
+            kind: graph.kind(),
+            state,
+            most_threads: (graph.n_entries() / ENTRIES_PER_THREAD).max(1),
+        }
     }
 
-    /// Runs `rounds` rounds, of which the left side trades the last.
+    /// Runs `rounds` rounds, of which the left side trades the last. That leaves the right side
+    /// sorted, unless the graph is undirected and so has only one.
     pub fn advance(
         &mut self,
         level: Level,
@@ -112,7 +125,7 @@ impl Chain {
         self.run(level, trading_sides(rounds), random, signal)
     }
 
-    /// Runs one round for each of `sides`, and leaves the side that did not trade last sorted.
+    /// Runs one round for each of `sides`.
     pub fn run(
         &mut self,
         level: Level,
@@ -129,18 +142,17 @@ impl Chain {
                 State::Switches(chain) => chain.round(random, context)?,
             }
         }
-        match &mut self.state {
-            State::Bits(_) => {}
-            State::Lists(chain) => chain.update_sides(context),
-            State::Switches(chain) => chain.update_sides(context),
+        if let State::Switches(chain) = &mut self.state {
+            chain.update_sides(context);
         }
         Ok(())
     }
 
     /// One side of the current graph.
     pub fn side(&self, side: Side) -> Adjacency<'_> {
+        let side = if self.kind == Kind::Undirected { Side::Left } else { side };
         match &self.state {
-            State::Bits(chain) => Adjacency::Bits(chain.side(side)),
+            State::Bits(chain) => Adjacency::Bits(&chain.sides[side as usize]),
             State::Lists(chain) => Adjacency::Lists(&chain.sides[side as usize]),
             State::Switches(chain) => Adjacency::Lists(&chain.sides[side as usize]),
         }
@@ -150,6 +162,12 @@ impl Chain {
 /// The trading side of each of `rounds` rounds. They alternate, and the left trades last.
 pub fn trading_sides(rounds: usize) -> impl Iterator<Item = Side> {
     (0..rounds).rev().map(|to_come| if to_come % 2 == 0 { Side::Left } else { Side::Right })
+}
+
+/// Both sides, or the only one and no lists.
+fn lists_of(graph: &Graph) -> [Lists; 2] {
+    let has_two = graph.kind() != Kind::Undirected;
+    [graph.left().clone(), if has_two { graph.right().clone() } else { Lists::with_room(0, 0) }]
 }
 
 fn trading_first<T>([left, right]: &mut [T; 2], side: Side) -> (&mut T, &mut T) {

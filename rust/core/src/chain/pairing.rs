@@ -1,11 +1,12 @@
 //! Who trades with whom in a round.
 //!
 //! A hub that meets a small node keeps nearly all its edges, so nodes of like degree forget their
-//! neighbours fastest. But only unlike nodes carry edges between high and low degrees. The two
-//! sides share these jobs. A pairing sees degrees only, and they never change, so the chain's
-//! distribution stays uniform.
+//! neighbours fastest. But only unlike nodes carry edges between high and low degrees. If only
+//! the left side will be looked at, it takes the first job and the right side the second. A pairing
+//! sees degrees only, and they never change, so the chain's distribution stays uniform.
 
-use crate::graph::{Graph, Lists};
+use super::Focus;
+use crate::graph::{Graph, Kind, Lists};
 use crate::random::Random;
 
 /// A node chooses among at least this many of the nodes ranked next below it.
@@ -25,6 +26,7 @@ struct Mix {
 impl Mix {
     const CLOSE: Self = Self { nearest: 3, uniform: 1, eighths: 6 };
     const WIDE: Self = Self { nearest: 0, uniform: 6, eighths: 1 };
+    const EVEN: Self = Self { nearest: 2, uniform: 2, eighths: 2 };
 }
 
 #[derive(Clone)]
@@ -38,9 +40,12 @@ pub(super) enum Pairing {
 }
 
 impl Pairing {
-    /// For global rounds of each side. An undirected graph's one side takes both jobs in turn.
-    pub fn matchings(graph: &Graph) -> [Self; 2] {
-        let sides = [(graph.left(), Mix::CLOSE), (graph.right(), Mix::WIDE)];
+    pub fn matchings(graph: &Graph, focus: Focus) -> [Self; 2] {
+        let [left, right] = match (focus, graph.kind()) {
+            (Focus::Left, Kind::Bipartite) => [Mix::CLOSE, Mix::WIDE],
+            _ => [Mix::EVEN; 2],
+        };
+        let sides = [(graph.left(), left), (graph.right(), right)];
         sides.map(|(side, mix)| Self::Matching(Matching::new(side, mix)))
     }
 

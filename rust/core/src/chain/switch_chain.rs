@@ -8,8 +8,8 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::Context;
 use super::edge_set::{EdgeSet, Matrix, Table};
+use super::{Context, lists_of};
 use crate::Result;
 use crate::graph::{Graph, Kind, Lists, Scatterer, entries_of};
 use crate::random::Random;
@@ -55,7 +55,7 @@ impl SwitchChain {
         } else {
             Set::Table(dispatch!(level, simd => edges.fill(simd, Table::new(keys, n_edges))))
         };
-        let sides = [graph.left().clone(), graph.right().clone()];
+        let sides = lists_of(graph);
         Self {
             sides,
             edges,
@@ -99,7 +99,9 @@ impl SwitchChain {
     pub fn update_sides(&mut self, context: Context) {
         let [left, right] = &mut self.sides;
         left.refill(entries_of(self.edges.kind, self.edges.ends.iter().copied()));
-        self.scatterer.transpose(context.threads, left, right);
+        if self.edges.kind != Kind::Undirected {
+            self.scatterer.transpose(context.threads, left, right);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ mod wedges;
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 
-use crate::graph::{Adjacency, BitRows, Graph, Lists};
+use crate::graph::{Adjacency, BitRows, Graph, Kind, Lists};
 use crate::simd::{LANES, lane_numbers};
 pub(crate) use overlap::Overlap;
 use wedges::WedgeCounter;
@@ -53,27 +53,34 @@ pub(crate) fn wedges_among(right: &Lists, counted: u32) -> u64 {
 /// Lays a right side out for a kernel. Bit rows always stay as they are, and are added.
 pub struct Layout {
     kernel: Kernel,
+    kind: Kind,
     counted: u32,
     /// Present once lists have become bit rows.
     bits: Option<BitRows>,
+    /// Present once the lists of an undirected graph, which come in any order, have been sorted.
+    sorted: Option<Lists>,
 }
 
 impl Layout {
-    pub fn new(kernel: Kernel, counted: u32) -> Self {
-        Self { kernel, counted, bits: None }
+    pub fn new(kernel: Kernel, kind: Kind, counted: u32) -> Self {
+        Self { kernel, kind, counted, bits: None, sorted: None }
     }
 
     pub fn load(&mut self, right: Adjacency) {
-        if let (Kernel::Adding, Adjacency::Lists(lists)) = (self.kernel, right) {
+        let Adjacency::Lists(lists) = right else { return };
+        if self.kernel == Kernel::Adding {
             let zeros = || BitRows::zeros(lists.len(), self.counted as usize);
             let counted = lists.entries().filter(|&(_, left)| left < self.counted);
             self.bits.get_or_insert_with(zeros).refill(counted);
+        } else if self.kind == Kind::Undirected {
+            self.sorted = Some(lists.transposed_head(self.counted, lists.len()));
         }
     }
 
     /// What to count on, given the side that was loaded.
     pub fn of<'a>(&'a self, right: Adjacency<'a>) -> Adjacency<'a> {
-        self.bits.as_ref().map_or(right, Adjacency::Bits)
+        let sorted = self.sorted.as_ref().map_or(right, Adjacency::Lists);
+        self.bits.as_ref().map_or(sorted, Adjacency::Bits)
     }
 }
 

@@ -57,7 +57,12 @@ impl Lists {
 
     /// The sorted lists of the other side, which has `nodes` nodes.
     pub(crate) fn transposed(&self, nodes: usize) -> Self {
-        Self::grouped(nodes, self.entries.iter().copied(), self.reversed_entries(self.nodes()))
+        self.transposed_head(self.len() as u32, nodes)
+    }
+
+    /// The same, from the first `head` lists only.
+    pub(crate) fn transposed_head(&self, head: u32, nodes: usize) -> Self {
+        Self::grouped(nodes, self.of_first(head).iter().copied(), self.reversed_entries(0..head))
     }
 
     /// The lists of `nodes`, in that order.

@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "each test binary uses a part")]
 
-use linkassess_core::chain::{Method, Storage};
+use linkassess_core::chain::{Focus, Method, Storage};
 use linkassess_core::graph::{Graph, Kind};
 use linkassess_core::random::{Random, Stream};
 use proptest::prelude::*;
@@ -14,8 +14,8 @@ pub fn seeded(cases: u32) -> Config {
 
 pub const KINDS: [Kind; 3] = [Kind::Bipartite, Kind::Directed, Kind::Undirected];
 pub const METHODS: [Method; 5] = [
-    Method::Global(Storage::Bits),
-    Method::Global(Storage::Lists),
+    Method::Global(Storage::Bits, Focus::Left),
+    Method::Global(Storage::Lists, Focus::Both),
     Method::HashedCurveball,
     Method::SortedCurveball,
     Method::Switching,
