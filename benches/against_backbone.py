@@ -18,10 +18,9 @@ import numpy as np
 
 import linkassess as la
 from inputs import GRAPHS
-from linkassess import _core
 from linkassess._null import PooledNull, Tally
 from linkassess._resources import Effort
-from report import duration, publish, table
+from report import duration, hardware, publish, table
 
 FEW_TRIALS, TRIALS = 5, 1000
 # Its error there is nearly all bias, which more trials would only make it slower to reach.
@@ -143,11 +142,6 @@ def default_run(name: str) -> dict[str, str]:
         "time": duration(seconds),
         "peak memory": f"{peak // 1024} MiB",
     }
-
-
-def hardware() -> str:
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
-    return f"{len(os.sched_getaffinity(0))} cores of {model} ({_core.instruction_sets()[0]})"
 
 
 def main() -> None:

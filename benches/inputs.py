@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 import linkassess as la
+from linkassess._graph import AnyGraph
 
 
-def data(name: str) -> Path:
-    return Path(os.environ["LINKASSESS_DATA"], "bipartite", name)
+def data(name: str, folder: str = "bipartite") -> Path:
+    return Path(os.environ["LINKASSESS_DATA"], folder, name)
 
 
 def with_degrees(left: list[int], right: list[int]) -> la.BipartiteGraph:
@@ -28,6 +29,17 @@ def with_degrees(left: list[int], right: list[int]) -> la.BipartiteGraph:
 def movielens_small(**options: object) -> la.BipartiteGraph:
     ratings = data("movielens-small/ratings.csv")
     return la.read_bipartite(ratings, left="movieId", right="userId", **options)
+
+
+def web(*, directed: bool) -> la.Graph | la.DiGraph:
+    return la.read_graph(data("web-NotreDame.txt.gz", "graphs"), directed=directed)
+
+
+def skewed(kind: type[AnyGraph], nodes: int, draws: int) -> AnyGraph:
+    """Both ends of an edge favour the same nodes: the k-th has a degree near c / sqrt(k)."""
+    rng = np.random.default_rng(0)
+    ends = (rng.random((2, draws)) ** 2 * nodes).astype(np.int64)
+    return kind.from_edges(*rng.permutation(nodes)[ends])
 
 
 GRAPHS = {

@@ -1,9 +1,23 @@
-"""Writes results into docs/benchmarks.md, between the markers of a section."""
+"""Takes times, and writes results into docs/benchmarks.md, between the markers of a section."""
 
+import os
 import re
+import timeit
+from collections.abc import Callable
 from pathlib import Path
 
+from linkassess import _core
+
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+
+
+def seconds(job: Callable[[], object], repeats: int) -> float:
+    return min(timeit.repeat(job, number=1, repeat=repeats))
+
+
+def hardware() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+    return f"{len(os.sched_getaffinity(0))} cores of {model} ({_core.instruction_sets()[0]})"
 
 
 def table(rows: list[dict[str, str]]) -> str:

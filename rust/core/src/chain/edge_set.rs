@@ -11,12 +11,15 @@ use fearless_simd::{prelude::*, u32x16};
 use crate::simd::{LANES, prefetch};
 
 pub(super) trait EdgeSet {
-    fn prefetch(&self, key: u64);
+    /// The *place* of a key, which no other has. A loop of these calls uses vectors.
+    fn locate(&self, key: u64) -> u64;
 
-    /// Puts `new` in place of `old` unless one of them exists. Says whether it did.
-    fn exchange<S: Simd>(&mut self, simd: S, old: [u64; 2], new: [u64; 2]) -> bool;
+    fn prefetch(&self, place: u64);
 
-    fn insert<S: Simd>(&mut self, simd: S, key: u64);
+    fn insert<S: Simd>(&mut self, simd: S, place: u64);
+
+    /// Puts the last two edges in place of the first two, unless one exists. Says whether it did.
+    fn exchange<S: Simd>(&mut self, simd: S, places: [u64; 4]) -> bool;
 }
 
 #[derive(Clone)]
@@ -30,25 +33,30 @@ impl Matrix {
 
 impl EdgeSet for Matrix {
     #[inline(always)]
-    fn prefetch(&self, key: u64) {
-        prefetch(self.0.as_ptr().wrapping_add((key / 64) as usize));
+    fn locate(&self, key: u64) -> u64 {
+        key
     }
 
     #[inline(always)]
-    fn exchange<S: Simd>(&mut self, _: S, old: [u64; 2], new: [u64; 2]) -> bool {
+    fn prefetch(&self, place: u64) {
+        prefetch(self.0.as_ptr().wrapping_add((place / 64) as usize));
+    }
+
+    #[inline(always)]
+    fn insert<S: Simd>(&mut self, _: S, place: u64) {
+        self.0[(place / 64) as usize] |= 1 << (place % 64);
+    }
+
+    #[inline(always)]
+    fn exchange<S: Simd>(&mut self, _: S, places: [u64; 4]) -> bool {
         // About half the switches of a dense graph fail, so a branch would be a poor guess.
         let words = &mut self.0[..];
-        let bit = |key: u64| words[(key / 64) as usize] >> (key % 64);
-        let is_free = !(bit(new[0]) | bit(new[1])) & 1;
-        for key in [old[0], old[1], new[0], new[1]] {
-            words[(key / 64) as usize] ^= is_free << (key % 64);
+        let bit = |place: u64| words[(place / 64) as usize] >> (place % 64);
+        let is_free = !(bit(places[2]) | bit(places[3])) & 1;
+        for place in places {
+            words[(place / 64) as usize] ^= is_free << (place % 64);
         }
         is_free == 1
-    }
-
-    #[inline(always)]
-    fn insert<S: Simd>(&mut self, _: S, key: u64) {
-        self.0[(key / 64) as usize] |= 1 << (key % 64);
     }
 }
 
@@ -71,71 +79,91 @@ impl Bucket {
     }
 }
 
+/// A place is a bucket's number above a tag.
 #[derive(Clone)]
 pub(super) struct Table {
     buckets: Vec<Bucket>,
-    spilled: HashSet<u64>,
+    spilled: Spilled,
+}
+
+/// Seldom used, and kept out of the loop that it would crowd.
+#[derive(Clone, Default)]
+struct Spilled(HashSet<u64>);
+
+impl Spilled {
+    #[cold]
+    fn contains(&self, place: u64) -> bool {
+        self.0.contains(&place)
+    }
+
+    #[cold]
+    fn insert(&mut self, bucket: &mut Bucket, place: u64) {
+        bucket.0[SPILLED] += u32::from(self.0.insert(place));
+    }
+
+    #[cold]
+    fn remove(&mut self, bucket: &mut Bucket, place: u64) {
+        bucket.0[SPILLED] -= u32::from(self.0.remove(&place));
+    }
 }
 
 impl Table {
     /// A table for `edges` of the keys below `keys`.
     pub fn new(keys: u64, edges: usize) -> Self {
         let buckets = (edges / KEYS_PER_BUCKET).max((keys >> TAG_BITS) as usize) + 1;
-        Self { buckets: vec![Bucket::zeroed(); buckets], spilled: HashSet::new() }
-    }
-
-    /// A key's bucket and its tag. Keys with one tag lie in successive buckets, so never in one.
-    #[inline(always)]
-    fn locate(&self, key: u64) -> (usize, u32) {
-        let (tag, buckets) = (key as u32 | 1 << TAG_BITS, self.buckets.len() as u64);
-        let hash = u64::from(tag).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let bucket = ((u128::from(hash) * u128::from(buckets)) >> 64) as u64 + (key >> TAG_BITS);
-        (bucket.min(bucket.wrapping_sub(buckets)) as usize, tag)
+        Self { buckets: vec![Bucket::zeroed(); buckets], spilled: Spilled::default() }
     }
 
     #[inline(always)]
-    fn contains<S: Simd>(&self, simd: S, key: u64) -> bool {
-        let (bucket, tag) = self.locate(key);
-        let bucket = &self.buckets[bucket];
-        (bucket.0[SPILLED] > 0 && self.spilled.contains(&key)) || bucket.find(simd, tag) < SPILLED
+    fn contains<S: Simd>(&self, simd: S, place: u64) -> bool {
+        let bucket = &self.buckets[(place >> 32) as usize];
+        (bucket.0[SPILLED] > 0 && self.spilled.contains(place))
+            | (bucket.find(simd, place as u32) < SPILLED)
     }
 
     #[inline(always)]
-    fn remove<S: Simd>(&mut self, simd: S, key: u64) {
-        let (bucket, tag) = self.locate(key);
-        let bucket = &mut self.buckets[bucket];
-        match bucket.find(simd, tag) {
+    fn remove<S: Simd>(&mut self, simd: S, place: u64) {
+        let bucket = &mut self.buckets[(place >> 32) as usize];
+        match bucket.find(simd, place as u32) {
             lane @ ..SPILLED => bucket.0[lane] = EMPTY,
-            _ => bucket.0[SPILLED] -= u32::from(self.spilled.remove(&key)),
+            _ => self.spilled.remove(bucket, place),
         }
     }
 }
 
 impl EdgeSet for Table {
+    /// Keys with one tag lie in successive buckets, so never in one.
     #[inline(always)]
-    fn prefetch(&self, key: u64) {
-        prefetch(self.buckets.as_ptr().wrapping_add(self.locate(key).0));
+    fn locate(&self, key: u64) -> u64 {
+        let (tag, buckets) = (key as u32 | 1 << TAG_BITS, u64::from(self.buckets.len() as u32));
+        let hash = (tag ^ tag >> 15).wrapping_mul(0x9E37_79B1);
+        let bucket = ((u64::from(hash) * buckets) >> 32) + (key >> TAG_BITS);
+        bucket.min(bucket.wrapping_sub(buckets)) << 32 | u64::from(tag)
     }
 
     #[inline(always)]
-    fn exchange<S: Simd>(&mut self, simd: S, old: [u64; 2], new: [u64; 2]) -> bool {
-        let is_free = !(self.contains(simd, new[0]) | self.contains(simd, new[1]));
+    fn prefetch(&self, place: u64) {
+        prefetch(self.buckets.as_ptr().wrapping_add((place >> 32) as usize));
+    }
+
+    #[inline(always)]
+    fn insert<S: Simd>(&mut self, simd: S, place: u64) {
+        let bucket = &mut self.buckets[(place >> 32) as usize];
+        match bucket.find(simd, EMPTY) {
+            lane @ ..SPILLED => bucket.0[lane] = place as u32,
+            _ => self.spilled.insert(bucket, place),
+        }
+    }
+
+    #[inline(always)]
+    fn exchange<S: Simd>(&mut self, simd: S, places: [u64; 4]) -> bool {
+        let is_free = !(self.contains(simd, places[2]) | self.contains(simd, places[3]));
         if is_free {
-            for edge in 0..2 {
-                self.remove(simd, old[edge]);
-                self.insert(simd, new[edge]);
-            }
+            self.insert(simd, places[2]);
+            self.insert(simd, places[3]);
+            self.remove(simd, places[0]);
+            self.remove(simd, places[1]);
         }
         is_free
-    }
-
-    #[inline(always)]
-    fn insert<S: Simd>(&mut self, simd: S, key: u64) {
-        let (bucket, tag) = self.locate(key);
-        let bucket = &mut self.buckets[bucket];
-        match bucket.find(simd, EMPTY) {
-            lane @ ..SPILLED => bucket.0[lane] = tag,
-            _ => bucket.0[SPILLED] += u32::from(self.spilled.insert(key)),
-        }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{mask32x16, prelude::*, u32x16};
 
-use super::deal::{Deal, deal_16, deal_32};
+use super::deal::{Deal, deal_16, deal_32, deal_word};
 use crate::graph::{Lists, NOBODY};
 use crate::random::Random;
 use crate::simd::{LANES, deposit, first_lanes, lane_numbers, load_block};
@@ -59,16 +59,17 @@ impl HashedTrader {
         let (entries, a, b) = (lists.all(), lists.span(a), lists.span(b));
         self.swaps.reserve(a.len().min(b.len()));
         match a.len().max(b.len()) {
-            ..=4 => self.choose_in_one_block::<S, 4>(simd, entries, [a, b], kept, random),
-            5..=8 => self.choose_in_one_block::<S, 8>(simd, entries, [a, b], kept, random),
-            9..=LANES => self.choose_in_one_block::<S, LANES>(simd, entries, [a, b], kept, random),
+            ..=4 => self.choose_short::<S, 4>(simd, entries, [a, b], kept, random),
+            5..=8 => self.choose_short::<S, 8>(simd, entries, [a, b], kept, random),
+            9..=LANES => self.choose_short::<S, LANES>(simd, entries, [a, b], kept, random),
+            17..=SHORT => self.choose_short::<S, SHORT>(simd, entries, [a, b], kept, random),
             _ => self.choose_in_blocks(simd, entries, [a, b], kept, random),
         }
     }
 
-    /// For lists of at most `LONGEST` neighbours, without a loop or a branch.
+    /// For lists of at most `LONGEST` neighbours, with loops that unroll.
     #[inline(always)]
-    fn choose_in_one_block<S: Simd, const LONGEST: usize>(
+    fn choose_short<S: Simd, const LONGEST: usize>(
         &mut self,
         simd: S,
         entries: &[u32],
@@ -76,19 +77,38 @@ impl HashedTrader {
         kept: [u32; 2],
         random: &mut Random,
     ) {
-        let blocks = [Block::load(simd, entries, &a, 0), Block::load(simd, entries, &b, 0)];
-        let [of_a, of_b] = blocks[0].unshared::<LONGEST>(blocks[1]);
-        let (of_a, of_b) = (of_a & blocks[0].without(kept[0]), of_b & blocks[1].without(kept[1]));
-        let (share, dealt) = (of_a.count_ones(), of_a.count_ones() + of_b.count_ones());
-        let bits = if LONGEST <= 8 {
-            deal_16(random, dealt, share)
-        } else {
-            deal_32(simd, random, dealt, share)
+        let (spans, blocks) = ([&a, &b], LONGEST.div_ceil(LANES));
+        let mut dealt = [[0; SHORT / LANES]; 2];
+        for node in 0..2 {
+            for (number, lanes) in dealt[node][..blocks].iter_mut().enumerate() {
+                *lanes = Block::load(simd, entries, spans[node], number).without(kept[node]);
+            }
+        }
+        for i in 0..blocks {
+            for j in 0..blocks {
+                let (ours, theirs) =
+                    (Block::load(simd, entries, &a, i), Block::load(simd, entries, &b, j));
+                let [of_ours, of_theirs] = ours.unshared::<LONGEST>(theirs);
+                dealt[0][i] &= of_ours;
+                dealt[1][j] &= of_theirs;
+            }
+        }
+        let [of_a, of_b] = dealt.map(|[low, high]| u64::from(low) | u64::from(high) << LANES);
+        let (share, count) = (of_a.count_ones(), of_a.count_ones() + of_b.count_ones());
+        let bits = match LONGEST {
+            ..=8 => deal_16(random, count, share),
+            9..=16 => deal_32(simd, random, count, share),
+            _ => deal_word(simd, random, count, share),
         };
-        let next = self.swaps.len;
-        self.swaps.write(simd, 0, next, a.start, deposit(simd, !bits, of_a.into()));
-        self.swaps.len =
-            self.swaps.write(simd, 1, next, b.start, deposit(simd, bits >> share, of_b.into()));
+        let leaving = [deposit(simd, !bits, of_a), deposit(simd, bits >> share, of_b)];
+        let first = self.swaps.len;
+        for node in 0..2 {
+            self.swaps.len = first;
+            for lane in (0..LONGEST).step_by(LANES) {
+                let (start, lanes) = (spans[node].start + lane, leaving[node] >> lane & 0xFFFF);
+                self.swaps.len = self.swaps.write(simd, node, self.swaps.len, start, lanes);
+            }
+        }
     }
 
     #[inline(always)]
@@ -175,7 +195,7 @@ struct Block<S: Simd>(u32x16<S>);
 impl<S: Simd> Block<S> {
     #[inline(always)]
     fn load(simd: S, entries: &[u32], span: &Range<usize>, number: usize) -> Self {
-        let start = span.start + number * LANES;
+        let start = span.end.min(span.start + number * LANES);
         let nobody = u32x16::splat(simd, NOBODY);
         Self(first_lanes(simd, span.end - start).select(load_block(simd, entries, start), nobody))
     }

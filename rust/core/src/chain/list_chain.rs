@@ -18,7 +18,7 @@ use crate::Result;
 use crate::graph::{Graph, Kind, Lists, NOBODY, Scatterer, Side};
 use crate::random::Random;
 use crate::runner::side_by_side;
-use crate::simd::prefetch;
+use crate::simd::{LANES, prefetch};
 
 /// A thread applies its swaps after this many units, while their lists are still in the cache.
 const WAVE_UNITS: usize = 256;
@@ -124,8 +124,9 @@ impl Trades<'_> {
                 lists.prefetch_span(later[node]);
                 let start = lists.span(soon[node]).start;
                 for slots in [Some(lists.all()), links.map(Links::twins)].into_iter().flatten() {
-                    prefetch(slots.as_ptr().wrapping_add(start));
-                    prefetch(slots.as_ptr().wrapping_add(start + 15));
+                    for line in 0..if links.is_some() { 2 } else { 3 } {
+                        prefetch(slots.as_ptr().wrapping_add(start + line * LANES));
+                    }
                 }
             }
         }
@@ -163,14 +164,24 @@ impl Trades<'_> {
         links: &mut Option<Links>,
         random: &mut Random,
     ) {
+        // The swaps of two-sided trades wait until a node may come again, and then run in one loop.
+        let mut waiting = [0u64; 64];
         for (index, &pair) in self.pairs.iter().enumerate() {
             self.look_ahead(index, lists, links.as_ref());
+            let flags = pair.map(|node| (node as usize / 64 % 64, 1 << (node % 64)));
+            if links.is_none() {
+                if (waiting[flags[0].0] & flags[0].1) | (waiting[flags[1].0] & flags[1].1) != 0 {
+                    apply(trader, lists);
+                    waiting = [0; _];
+                }
+                flags.iter().for_each(|&(word, bit)| waiting[word] |= bit);
+            }
             trader.choose(simd, lists, pair, self.kept(pair), random);
-            match links {
-                Some(links) => links.swap(lists, pair, trader.take_swaps()),
-                None => trader.take_swaps().for_each(|[a, b]| lists.all_mut().swap(a, b)),
+            if let Some(links) = links {
+                links.swap(lists, pair, trader.take_swaps());
             }
         }
+        apply(trader, lists);
     }
 
     fn swap_side_by_side(
@@ -203,4 +214,10 @@ impl Trades<'_> {
             }
         });
     }
+}
+
+#[inline(always)]
+fn apply(trader: &mut HashedTrader, lists: &mut Lists) {
+    let entries = lists.all_mut();
+    trader.take_swaps().for_each(|[a, b]| entries.swap(a, b));
 }

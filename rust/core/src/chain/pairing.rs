@@ -62,11 +62,15 @@ impl Pairing {
         match self {
             Self::Matching(matching) => matching.draw(random),
             Self::Singles { nodes, pairs } => {
-                let count = nodes.len() as u32;
+                let (count, mut local) = (nodes.len() as u32, random.clone());
+                // Numbered by degree, the nodes with an edge come first, and need no look-up.
+                let is_prefix = nodes.last().is_some_and(|&last| last + 1 == count);
                 pairs.fill_with(|| {
-                    let (first, other) = (random.below(count), random.below(count - 1));
-                    [first, other + u32::from(other >= first)].map(|place| nodes[place as usize])
+                    let (first, other) = (local.below(count), local.below(count - 1));
+                    let places = [first, other + u32::from(other >= first)];
+                    if is_prefix { places } else { places.map(|place| nodes[place as usize]) }
                 });
+                *random = local;
                 pairs
             }
         }

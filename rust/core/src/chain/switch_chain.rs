@@ -1,10 +1,11 @@
 //! Edge switching.
 //!
 //! Two edges are drawn with replacement, and a switch that fails still counts as a step: both are
-//! needed for a uniform result. The draws do not depend on the graph, so they are made ahead, and
-//! first the edges and then their places in the edge set are fetched before a switch needs them.
+//! needed for a uniform result. The draws do not depend on the graph, so a batch of switches is
+//! prepared in loops whose cache misses overlap. They then run in turn, and the rare one whose edge
+//! has changed in the meantime is prepared again.
 
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -17,9 +18,12 @@ use crate::simd::prefetch;
 
 /// The matrix is the quicker set while it takes no more than this many bits an edge.
 const MATRIX_BITS_PER_EDGE: u64 = 128;
-const BATCH: usize = 2048;
-/// How many switches ahead the edge set is fetched. The edges are fetched twice as early.
-const LOOKAHEAD: usize = 12;
+const BATCH: usize = 128;
+/// How many switches ahead the edge set is fetched.
+const LOOKAHEAD: usize = 8;
+
+/// The left end above the right one. If undirected, the left end is the lower node.
+type Edge = u64;
 
 #[derive(Clone)]
 enum Set {
@@ -31,143 +35,152 @@ enum Set {
 pub(super) struct SwitchChain {
     /// The graph as of the last `update_sides`.
     pub sides: [Lists; 2],
-    edges: Edges,
-    set: Set,
     scatterer: Scatterer,
-    /// Two edges for each switch. If undirected, the second is doubled, plus one to turn it round.
-    draws: Vec<[u32; 2]>,
+    switcher: Box<Switcher>,
+    set: Set,
 }
 
 #[derive(Clone)]
-struct Edges {
+struct Switcher {
     kind: Kind,
-    n_right: u64,
-    ends: Vec<[u32; 2]>,
+    n_right: u32,
+    edges: Vec<Edge>,
+    /// For each switch of a batch: the numbers of its two edges, and whether to turn the second.
+    draws: [([u32; 2], bool); BATCH],
+    /// Its two old edges and two new ones, and their places in the set.
+    proposals: [[Edge; 4]; BATCH],
+    places: [[u64; 4]; BATCH + LOOKAHEAD],
 }
 
 impl SwitchChain {
     pub fn new(graph: &Graph, level: Level) -> Self {
-        let n_right = graph.right().len() as u64;
-        let edges = Edges { kind: graph.kind(), n_right, ends: graph.edges().collect() };
-        let (keys, n_edges) = (graph.left().len() as u64 * n_right, edges.ends.len());
+        let switcher = Box::new(Switcher {
+            kind: graph.kind(),
+            n_right: graph.right().len() as u32,
+            edges: graph.edges().map(joined).collect(),
+            draws: [([0; 2], false); _],
+            proposals: [[0; 4]; _],
+            places: [[0; 4]; _],
+        });
+        let (keys, n_edges) =
+            (graph.left().len() as u64 * graph.right().len() as u64, switcher.edges.len());
         let set = if keys <= MATRIX_BITS_PER_EDGE * n_edges as u64 {
-            Set::Matrix(dispatch!(level, simd => edges.fill(simd, Matrix::new(keys))))
+            Set::Matrix(dispatch!(level, simd => switcher.fill(simd, Matrix::new(keys))))
         } else {
-            Set::Table(dispatch!(level, simd => edges.fill(simd, Table::new(keys, n_edges))))
+            Set::Table(dispatch!(level, simd => switcher.fill(simd, Table::new(keys, n_edges))))
         };
-        let sides = lists_of(graph);
-        Self {
-            sides,
-            edges,
-            set,
-            scatterer: Scatterer::default(),
-            draws: vec![[0; 2]; BATCH.min(n_edges) + 2 * LOOKAHEAD],
-        }
+        Self { sides: lists_of(graph), scatterer: Scatterer::default(), switcher, set }
     }
 
     pub fn round(&mut self, random: &mut Random, context: Context) -> Result<()> {
-        let (edges, level) = (&mut self.edges, context.level);
-        let (n_edges, is_undirected) = (edges.ends.len(), edges.kind == Kind::Undirected);
-        for first in (0..n_edges).step_by(BATCH) {
+        let (switcher, level) = (&mut *self.switcher, context.level);
+        let n_edges = switcher.edges.len();
+        // In a small graph, a long batch would often meet an edge twice.
+        let batch = (n_edges / 16).clamp(8, BATCH);
+        for first in (0..n_edges).step_by(batch) {
             context.signal.check()?;
-            let count = BATCH.min(n_edges - first);
-            let bounds = [n_edges as u32, (n_edges as u32) << u32::from(is_undirected)];
-            // A local copy stays in registers.
-            let mut local = random.clone();
-            self.draws[..count].fill_with(|| [local.below(bounds[0]), local.below(bounds[1])]);
-            *random = local;
-            // The surplus is only fetched.
-            let draws = &self.draws[..count + 2 * LOOKAHEAD];
-            match (&mut self.set, is_undirected) {
-                (Set::Matrix(set), false) => {
-                    dispatch!(level, simd => edges.switch::<_, false>(simd, set, draws))
-                }
-                (Set::Matrix(set), true) => {
-                    dispatch!(level, simd => edges.switch::<_, true>(simd, set, draws))
-                }
-                (Set::Table(set), false) => {
-                    dispatch!(level, simd => edges.switch::<_, false>(simd, set, draws))
-                }
-                (Set::Table(set), true) => {
-                    dispatch!(level, simd => edges.switch::<_, true>(simd, set, draws))
-                }
+            let count = batch.min(n_edges - first);
+            switcher.draw(count, random);
+            match &mut self.set {
+                Set::Matrix(set) => dispatch!(level, simd => switcher.run(simd, count, set)),
+                Set::Table(set) => dispatch!(level, simd => switcher.run(simd, count, set)),
             }
         }
         Ok(())
     }
 
     pub fn update_sides(&mut self, context: Context) {
-        let [left, right] = &mut self.sides;
-        left.refill(entries_of(self.edges.kind, self.edges.ends.iter().copied()));
-        if self.edges.kind != Kind::Undirected {
+        let ([left, right], Switcher { kind, edges, .. }) = (&mut self.sides, &*self.switcher);
+        left.refill(entries_of(*kind, edges.iter().copied().map(ends_of)));
+        if *kind != Kind::Undirected {
             self.scatterer.transpose(context.threads, left, right);
         }
     }
 }
 
-impl Edges {
+impl Switcher {
     #[inline(always)]
     fn fill<S: Simd, E: EdgeSet>(&self, simd: S, mut set: E) -> E {
-        for (index, &edge) in self.ends.iter().enumerate() {
-            if let Some(&later) = self.ends.get(index + 2 * LOOKAHEAD) {
-                set.prefetch(key(later, self.n_right));
+        for (index, &edge) in self.edges.iter().enumerate() {
+            if let Some(&later) = self.edges.get(index + 4 * LOOKAHEAD) {
+                set.prefetch(set.locate(key(later, self.n_right)));
             }
-            set.insert(simd, key(edge, self.n_right));
+            set.insert(simd, set.locate(key(edge, self.n_right)));
         }
         set
     }
 
-    #[inline(always)]
-    fn switch<S: Simd, const UNDIRECTED: bool>(
-        &mut self,
-        simd: S,
-        set: &mut impl EdgeSet,
-        draws: &[[u32; 2]],
-    ) {
-        let (ends, n_right, is_one_mode) =
-            (&mut self.ends[..], self.n_right, self.kind.is_one_mode());
-        let places = |[first, second]: [u32; 2]| {
-            [first as usize, (second >> u32::from(UNDIRECTED)) as usize]
-        };
-        for ahead in draws.windows(2 * LOOKAHEAD + 1) {
-            for place in places(ahead[2 * LOOKAHEAD]) {
-                prefetch(ends.as_ptr().wrapping_add(place));
-            }
-            let [old, new] = proposal::<UNDIRECTED>(ends, ahead[LOOKAHEAD]);
-            for edge in [old[0], old[1], new[0], new[1]] {
-                set.prefetch(key(edge, n_right));
-            }
+    fn draw(&mut self, count: usize, random: &mut Random) {
+        let (edges, turns) = (&self.edges[..], u32::from(self.kind == Kind::Undirected));
+        // A local copy stays in registers.
+        let mut local = random.clone();
+        for draw in &mut self.draws[..count] {
+            let (first, second) =
+                (local.below(edges.len() as u32), local.below((edges.len() as u32) << turns));
+            *draw = ([first, second >> turns], second & turns == 1);
+            draw.0
+                .iter()
+                .for_each(|&number| prefetch(edges.as_ptr().wrapping_add(number as usize)));
+        }
+        *random = local;
+    }
 
-            let [old, new] = proposal::<UNDIRECTED>(ends, ahead[0]);
-            if is_one_mode && (new[0][0] == new[0][1] || new[1][0] == new[1][1]) {
-                continue;
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, count: usize, set: &mut impl EdgeSet) {
+        let (edges, kind, n_right) = (&mut self.edges[..], self.kind, self.n_right);
+        let (draws, proposals) = (&self.draws[..count], &mut self.proposals[..count]);
+        for (proposal, &([first, second], turn)) in proposals.iter_mut().zip(draws) {
+            *proposal = propose(kind, edges[first as usize], edges[second as usize], turn);
+        }
+        for (place, &edge) in
+            self.places.as_flattened_mut().iter_mut().zip(proposals.as_flattened())
+        {
+            *place = set.locate(key(edge, n_right));
+        }
+        self.places[..LOOKAHEAD].as_flattened().iter().for_each(|&place| set.prefetch(place));
+
+        for (index, &([first, second], turn)) in draws.iter().enumerate() {
+            self.places[index + LOOKAHEAD].iter().for_each(|&place| set.prefetch(place));
+            let (proposal, places) = (&mut proposals[index], &mut self.places[index]);
+            let old = [edges[first as usize], edges[second as usize]];
+            if (old[0] ^ proposal[0]) | (old[1] ^ proposal[1]) != 0 {
+                cold_path();
+                *proposal = propose(kind, old[0], old[1], turn);
+                *places = proposal.map(|edge| set.locate(key(edge, n_right)));
             }
-            let keys = |[first, second]: [[u32; 2]; 2]| [key(first, n_right), key(second, n_right)];
-            let is_done = set.exchange(simd, keys(old), keys(new));
-            let [first, second] = places(ahead[0]);
-            ends[first] = select_unpredictable(is_done, new[0], old[0]);
-            ends[second] = select_unpredictable(is_done, new[1], old[1]);
+            let is_done = set.exchange(simd, *places);
+            edges[first as usize] = select_unpredictable(is_done, proposal[2], old[0]);
+            edges[second as usize] = select_unpredictable(is_done, proposal[3], old[1]);
         }
     }
 }
 
+/// Two edges, and the two that would replace them. In place of a loop stands an old edge, which
+/// exists and so makes the switch fail.
 #[inline(always)]
-fn key([left, right]: [u32; 2], n_right: u64) -> u64 {
-    u64::from(left) * n_right + u64::from(right)
+fn propose(kind: Kind, first: Edge, second: Edge, turn: bool) -> [Edge; 4] {
+    let [a, x] = ends_of(first);
+    let [b, y] = ends_of(second.rotate_left(32 * u32::from(turn)));
+    let edge = |left: u32, right: u32| {
+        let edge = joined([left, right]);
+        let edge = if kind == Kind::Undirected { edge.min(edge.rotate_left(32)) } else { edge };
+        if kind.is_one_mode() && left == right { first } else { edge }
+    };
+    [first, second, edge(a, y), edge(b, x)]
 }
 
-/// The two edges of a draw, and the two that would replace them.
 #[inline(always)]
-fn proposal<const UNDIRECTED: bool>(
-    ends: &[[u32; 2]],
-    [first, second]: [u32; 2],
-) -> [[[u32; 2]; 2]; 2] {
-    let old @ [[a, x], [b, y]] =
-        [ends[first as usize], ends[(second >> u32::from(UNDIRECTED)) as usize]];
-    if UNDIRECTED {
-        let (b, y) = select_unpredictable(second & 1 == 1, (y, b), (b, y));
-        [old, [[a.min(y), a.max(y)], [b.min(x), b.max(x)]]]
-    } else {
-        [old, [[a, y], [b, x]]]
-    }
+fn joined([left, right]: [u32; 2]) -> Edge {
+    u64::from(left) << 32 | u64::from(right)
+}
+
+#[inline(always)]
+fn ends_of(edge: Edge) -> [u32; 2] {
+    [(edge >> 32) as u32, edge as u32]
+}
+
+#[inline(always)]
+fn key(edge: Edge, n_right: u32) -> u64 {
+    let [left, right] = ends_of(edge);
+    u64::from(left) * u64::from(n_right) + u64::from(right)
 }

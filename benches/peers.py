@@ -1,0 +1,75 @@
+"""Other programs' samplers, each as the seconds that it takes for one round."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import igraph
+import networkit
+import numpy as np
+
+import linkassess as la
+from linkassess._graph import AnyGraph
+from report import seconds
+
+VERSIONS = {"igraph": igraph.__version__, "NetworKit": networkit.__version__}
+
+
+def numbered(graph: AnyGraph) -> tuple[int, np.ndarray, bool]:
+    """The number of nodes, the edges, and whether they are directed, as bipartite ones must be."""
+    edges = np.column_stack(graph._ends).astype(np.int64)
+    if isinstance(graph, la.BipartiteGraph):
+        return graph.n_left + graph.n_right, edges + np.array([0, graph.n_left]), True
+    return graph.n_nodes, edges, isinstance(graph, la.DiGraph)
+
+
+def to_networkit(graph: AnyGraph) -> networkit.Graph:
+    nodes, edges, directed = numbered(graph)
+    converted = networkit.Graph(nodes, directed=directed)
+    converted.addEdges(tuple(np.ascontiguousarray(edges.T, np.uint64)))
+    return converted
+
+
+def global_curveball(graph: networkit.Graph, rounds: int) -> object:
+    # NetworKit refuses a directed graph without its preprocessing.
+    chain = networkit.randomization.GlobalCurveball(graph, rounds, False, graph.isDirected())
+    chain.run()
+    return chain
+
+
+def networkit_rounds(graph: AnyGraph, trades: int, switches: float, repeats: int) -> list[float]:
+    """A global round and a round of switches. Setting up is left out."""
+    converted = to_networkit(graph)
+    one, more = (
+        seconds(lambda n=n: global_curveball(converted, n), repeats) for n in (1, 1 + trades)
+    )
+    switching = networkit.randomization.EdgeSwitching(converted, switches, False)
+    return [(more - one) / trades, seconds(switching.run, repeats) / switches]
+
+
+def igraph_round(graph: AnyGraph, rounds: float, repeats: int) -> float:
+    nodes, edges, directed = numbered(graph)
+    converted = igraph.Graph(nodes, edges, directed=directed)
+    few = graph.n_edges // 8
+    counts = (few, few + int(rounds * graph.n_edges))
+    less, more = (seconds(lambda n=n: converted.rewire(n), repeats) for n in counts)
+    return (more - less) / rounds
+
+
+def in_r(graph: la.BipartiteGraph, package: str, job: str, *amounts: int) -> float:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    with tempfile.TemporaryDirectory() as folder:
+        edges = Path(folder, "edges")
+        np.column_stack(graph._ends).astype(np.int32).tofile(edges)
+        command = [
+            "Rscript",
+            Path(__file__).with_name("samplers.R"),
+            edges,
+            job,
+            *map(str, amounts),
+        ]
+        VERSIONS[package], time = subprocess.check_output(
+            command, env=environment, text=True
+        ).split()
+    return float(time)
