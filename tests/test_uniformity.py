@@ -131,3 +131,32 @@ def test_two_undirected_hubs_get_their_exact_chance_of_an_edge(method):
     samples = la.samples(from_pairs(edges, "undirected"), count, method=method, rng=1)
     linked = np.mean([sample._ends[1][0] == 1 for sample in samples])
     assert linked == pytest.approx(chance, abs=4.5 * np.sqrt(chance * (1 - chance) / count))
+
+
+def star_and_two_edges():
+    """Leaves 1 to 4 have a second edge each, to one another: 1 meets 2 in one graph of three."""
+    return [(0, leaf) for leaf in range(1, 3000)] + [(1, 3), (2, 4)], (1, 2), 1 / 3
+
+
+def star_and_three_edges():
+    """With one edge apart from the star, nothing is forced, and six loose ends meet at random."""
+    edges = [(0, leaf) for leaf in range(1, 200)] + [(1, 3), (2, 4), (200, 201)]
+    return edges, (1, 3), 1 / 5
+
+
+def path_beside_a_ring():
+    """Hubs 0 and 1 join the whole ring and share out the leaves 2 and 3, while the ring mixes."""
+    ring = range(4, 304)
+    edges = [(0, 1), (0, 2), (1, 3), *((hub, node) for hub in (0, 1) for node in ring)]
+    return edges + list(zip(ring, [*ring[1:], ring[0]], strict=True)), (0, 2), 1 / 2
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("case", [star_and_two_edges, star_and_three_edges, path_beside_a_ring])
+def test_a_small_free_part_of_a_large_graph_mixes(case, method):
+    """The limit is 4.5 standard errors: false alarms of 1e-4 in all."""
+    (edges, pair, chance), count = case(), 400
+    graph = from_pairs(edges, "undirected")
+    samples = (la.randomize(graph, method=method, rng=seed) for seed in range(count))
+    linked = np.mean([sample.to_scipy()[pair] for sample in samples])
+    assert linked == pytest.approx(chance, abs=4.5 * np.sqrt(chance * (1 - chance) / count))

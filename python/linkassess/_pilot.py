@@ -40,6 +40,8 @@ INDIRECT_CORRELATION = 0.55
 # covers slow drift, and for some thinnings, each of which at least halves the rest.
 ARRIVAL_DEVIATIONS = 1.0
 ARRIVAL_MARGIN = 1.5
+# Where moves are too rare to show a plateau, the longest wait for a first one sets the scale.
+WAITS_TO_ARRIVE = 2
 THINNINGS_AFTER_ARRIVAL = 4
 
 # `assess` gains from correlated samples, but the users of `samples` take theirs as independent.
@@ -80,7 +82,7 @@ class Pilot:
         on_alike: Callable[[Trace], object] = len,
     ) -> None:
         self._graph, self._method, self._effort, self._on_alike = graph, method, effort, on_alike
-        resources = effort.resources()
+        self._sides, resources = sides, effort.resources()
         self._core = _core.Pilot(graph, method, sides, alike, key, PILOT_CHAINS, resources)
         self.names = [name for name in self._core.names() if name[1] != "alike pair"]
         self._kinds = np.array([kind for _, kind in self.names])
@@ -106,6 +108,9 @@ class Pilot:
         if self._graph.is_rigid():
             return Pace(0, 0, 0)
         left, right = self._graph.degrees()
+        # Single steps can leave a few nodes standing still, which looks like a plateau. Global
+        # rounds pair every node with its peers, so their plateau is the one to reach.
+        goal = None if self._method == "global" else self._global_plateau(rounds)
         if self._method == "es":
             # A round of switches moves most edges, hubs' too, and takes several times as long.
             rounds //= 2
@@ -116,15 +121,19 @@ class Pilot:
         is_local = self._kinds != "core edges"
         while True:
             self.run_to(rounds)
-            arrival = _arrival(self.trace)
+            # Other graphs have these degrees, so a chain that kept all edges has not found them.
+            has_moved = self.kept < self.kept[0, 0]
+            waits = np.where(has_moved.any(axis=1), has_moved.argmax(axis=1) - 1, rounds)
+            arrival = _arrival(self.trace, plateau_of(self.trace) if goal is None else goal)
+            arrival = max(arrival, WAITS_TO_ARRIVE * int(waits.max()))
             settled = self.trace[:, min(max(arrival, rounds // 8), rounds // 2) :]
             thinning = _thinning(settled[..., is_local], is_cooccurrence[is_local])
-            # Other graphs have these degrees, so chains that kept all edges have not found them.
-            has_moved = self.kept.min() < self.kept[0, 0]
-            if has_moved and arrival <= rounds // 3 and thinning <= rounds // 12:
+            thinning = max(thinning, int(waits.mean()))
+            if arrival <= rounds // 3 and thinning <= rounds // 12:
                 break
             if rounds >= MOST_PILOT_ROUNDS:
                 message = f"the chain had not mixed after {rounds:,} rounds; results may be biased"
+                message += "" if goal is None else ', so try method="global"'
                 warnings.warn(message, RuntimeWarning, stacklevel=4)
                 break
             rounds = min(rounds + rounds // 4 * 2, MOST_PILOT_ROUNDS)
@@ -133,10 +142,17 @@ class Pilot:
             return math.ceil(max(needed, min(edges / left.sum(), MOST_FREE_ROUNDS)))
 
         burn_in = ARRIVAL_MARGIN * arrival + THINNINGS_AFTER_ARRIVAL * thinning
-        spacing = min(THINNINGS_A_SPACING * _thinning(settled, is_cooccurrence), burn_in)
+        spacing = min(
+            THINNINGS_A_SPACING * max(_thinning(settled, is_cooccurrence), thinning), burn_in
+        )
         burn_in = at_least(burn_in, LEAST_BURN_IN_EDGES)
         # Even, so that a chain takes the sides in the pilots' order.
         return Pace(burn_in + burn_in % 2, thinning, at_least(spacing, LEAST_SPACING_EDGES))
+
+    def _global_plateau(self, rounds: int) -> Trace:
+        guide = Pilot(self._graph, "global", self._sides, self._effort)
+        guide.pace(rounds)
+        return plateau_of(guide.trace)
 
     def _sentinels_of(self, counts: NDArray[np.uint64]) -> Trace:
         self._on_alike(counts[..., len(self.names) :].astype(float))
@@ -165,12 +181,12 @@ def _hub_gap(left: NDArray[np.int64], right: NDArray[np.int64]) -> int:
     return int(1 / (sum(rates) + (left.max() + right.max()) / left.sum()))
 
 
-def _arrival(trace: Trace) -> int:
-    """The round by which every sentinel has first come near its level in the last half."""
-    plateau = plateau_of(trace)
+def _arrival(trace: Trace, plateau: Trace) -> int:
+    """The round by which every sentinel has first come near its level in `plateau`, or the last."""
     offsets = trace.mean(axis=0) - plateau.mean(axis=(0, 1))
     towards_start = offsets * np.sign(offsets[0])
     has_arrived = towards_start <= ARRIVAL_DEVIATIONS * plateau.std(axis=(0, 1))
+    has_arrived[-1] = True
     return int(has_arrived.argmax(axis=0).max())
 
 

@@ -64,10 +64,8 @@ def assess(
     progress = start_reporting(quiet)
 
     names = Names.read(labels, reading["encoding"])
-    # Each of these options belongs to one kind of graph.
-    reading["bipartite"] = reading["bipartite"] or (side and True)
-    reading["undirected"] = reading["undirected"] or missing or spurious or None
-    graph = read(file, reading, ids_may_overlap=True)
+    kinds = {"side": side, "missing": missing or None, "spurious": spurious or None}
+    graph = read(file, reading | kinds, ids_may_overlap=True)
     if isinstance(graph, la.DiGraph):
         raise click.UsageError("a directed graph cannot be assessed; give --undirected")
     # Mistakes show before the long part.

@@ -18,8 +18,10 @@ from linkassess._reading import LAYOUT_OPTIONS, logger
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-TWO_MODE_OPTIONS = ("bipartite", "layout", "left", "right", "row_labels")
-ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target")
+TWO_MODE_OPTIONS = ("bipartite", "layout", "left", "right", "row_labels", "side")
+ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target", "missing", "spurious")
+# These only tell the kind, and are not for the readers.
+KIND_OPTIONS = ("bipartite", "undirected", "side", "missing", "spurious")
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -119,8 +121,7 @@ def read(file: str, options: dict[str, Any], *, ids_may_overlap: bool = False) -
         if len(clash) == 2:
             flags = " and ".join("--" + name.replace("_", "-") for name in clash)
             raise click.UsageError(f"{flags} are for different kinds of graph")
-    given.pop("bipartite", None)
-    given.pop("undirected", None)
+    given = {name: value for name, value in given.items() if name not in KIND_OPTIONS}
 
     source = sys.stdin.buffer if file == "-" else file
     if one_mode:

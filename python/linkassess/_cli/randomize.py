@@ -43,7 +43,7 @@ def randomize(
     \b
     Examples:
       linkassess randomize friends.txt --undirected --seed 1 -o random.csv
-      linkassess randomize links.txt --directed -n 100 -o 'null/{}.csv'
+      linkassess randomize links.txt --directed -n 100 -o 'null-{}.csv'
       linkassess randomize baskets.csv --layout baskets -n 1000 -o samples.parquet
     """
     count, inputs = n_samples or 1, [file, labels]

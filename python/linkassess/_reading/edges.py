@@ -1,5 +1,6 @@
 """Edge lists: which row is the header, which columns are meant, and which rows are edges."""
 
+import re
 from itertools import product
 from numbers import Integral
 from typing import TypeAlias
@@ -39,6 +40,8 @@ def read_edges(
         raise rows.error(0, f"{rows.quoted(0)} is one column; give the separator as sep")
     wanted = {**ends, "weight": weight}
     header_row = _find_names(rows, wanted, header)
+    if header is not False and (known := _known_ends(rows.row(header_row or 0), ends, weight)):
+        wanted, header_row = wanted | known, header_row or 0
     names = [] if header_row is None else rows.row(header_row)
     columns = _positions(rows, wanted, names)
     if header_row is None and header is None:
@@ -46,13 +49,6 @@ def read_edges(
     if header_row is None and header:
         header_row, names = 0, rows.row(0)
     if header_row is not None:
-        if all(column is None for column in ends.values()):
-            # Under "target,source", the second column is the first end.
-            backwards = {
-                role: columns[other] for role, other in zip(ends, reversed(ends), strict=True)
-            }
-            if _is_known([name for at in backwards.values() for name in names[at : at + 1]]):
-                columns |= backwards
         if any(wanted[role] is None and names[at : at + 1] == [""] for role, at in columns.items()):
             raise rows.error(
                 header_row, f"a column has no name; say which are {' and '.join(ends)}"
@@ -64,6 +60,10 @@ def read_edges(
     if len(names) > max(columns.values()):
         _refuse_second_header(rows, cells, {role: names[at] for role, at in columns.items()})
     edges = [cells[role] for role in ends]
+    if all(wanted[role] is None for role in ends) and header_row is None:
+        _refuse_other_layouts(rows, edges, n_columns - len(columns), is_one_mode)
+    if is_one_mode:
+        _refuse_ids_as_decimals(rows, edges)
     if weight is not None:
         is_edge = _heavy_enough(rows, cells["weight"], min_weight)
         edges = [column.filter(is_edge) for column in edges]
@@ -117,15 +117,46 @@ def _position_of(rows: Rows, name: str, names: list[str]) -> int:
     return found[0]
 
 
-def _is_known(names: list[str]) -> bool:
-    return list(map(str.casefold, names)) in KNOWN_HEADERS
+def _known_ends(
+    names: list[str], ends: dict[str, Column | None], weight: Column | None
+) -> dict[str, int]:
+    """The positions of the ends that were not given, if the names say which they are."""
+    folded = [name.casefold() for name in names]
+    taken = {c.strip().casefold() if isinstance(c, str) else c for c in (*ends.values(), weight)}
+    wanting = [role for role, column in ends.items() if column is None]
+    for pair in KNOWN_HEADERS:
+        if set(pair) <= set(folded):
+            free = [at for at in map(folded.index, pair) if taken.isdisjoint({at, folded[at]})]
+            if len(free) == len(wanting):
+                return dict(zip(wanting, free, strict=True))
+    return {}
+
+
+def _refuse_other_layouts(rows: Rows, ends: list[Text], n_unused: int, is_one_mode: bool) -> None:
+    """Some files have two first columns that read as edges, but are not."""
+    if n_unused <= 0 or len(rows) < 2:
+        return
+    seconds, advice = ends[1].unique()[:3].to_pylist(), "if it lists edges, give their columns"
+    if len(rows) == rows.widths.max() and {*seconds, *ends[0].unique()[:3].to_pylist()} <= {
+        "0",
+        "1",
+    }:
+        raise rows.error(0, f"{rows.quoted(0)} looks like a row of a matrix; {advice}")
+    if is_one_mode and len(seconds) == 1:
+        raise rows.error(0, f"every row has {seconds[0]!r} in its second column; {advice}")
+
+
+def _refuse_ids_as_decimals(rows: Rows, ends: list[Text]) -> None:
+    """pandas writes 2 as 2.0 in a column that once had a gap, and those would be two nodes."""
+    for one, other in (ends, ends[::-1]):
+        if len(one) and all_integers(one[:1]) and re.fullmatch(r"-?\d+\.0", other[0].as_py()):
+            problem = "has an id with a decimal point beside one without; save both alike"
+            raise rows.error(0, f"{rows.quoted(0)} {problem}")
 
 
 def _has_header(rows: Rows, columns: dict[str, int], is_one_mode: bool) -> bool:
     ends = [_filled_column(rows, role, at, rows_checked=1) for role, at in columns.items()]
     firsts = [column[0].as_py() for column in ends]
-    if _is_known(firsts) or _is_known(firsts[::-1]):
-        return True
     is_pandas_default = firsts == ["0", "1"]
     if len(rows) == 1 or (all(all_integers(end[:1]) for end in ends) and not is_pandas_default):
         return False

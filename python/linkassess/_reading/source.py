@@ -15,7 +15,18 @@ from linkassess._errors import FileError, InputError, InputTypeError, MissingFil
 Source: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 
 # Read as delimited text, these would give a wrong graph or a puzzling error.
-OTHER_FORMATS = {".graphml", ".gml", ".json", ".mtx", ".net", ".ods", ".parquet", ".xls", ".xlsx"}
+OTHER_FORMATS = {
+    ".graphml",
+    ".gml",
+    ".json",
+    ".mtx",
+    ".net",
+    ".ods",
+    ".parquet",
+    ".sif",
+    ".xls",
+    ".xlsx",
+}
 
 
 def read_text(source: Source, encoding: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use common::{KINDS, METHODS, assert_uniform, graph_of, graphs_of, seeded, skewed};
 use linkassess_core::chain::{Chain, Method};
-use linkassess_core::graph::{Graph, Kind, Side};
+use linkassess_core::graph::{Graph, Kind, SIDES, Side};
 use linkassess_core::random::{Random, Stream};
 use linkassess_core::randomize::{Plan, Sample, Samples};
 use linkassess_core::runner::{Runner, Signal};
@@ -70,15 +70,25 @@ fn every_realisation_of_every_small_graph_is_equally_likely() {
 }
 
 #[test]
-fn a_graph_is_rigid_exactly_if_no_switch_is_possible() {
+fn rigidity_and_trading_groups_agree_with_the_possible_switches() {
     for (kind, sizes) in KINDS.into_iter().zip([[4, 4], [5, 5], [6, 6]]) {
         for graph in realisations(kind, sizes).iter().flatten() {
             let left = graph.left();
             let entries = || left.nodes().flat_map(|a| left.of(a).iter().map(move |&x| [a, x]));
             let is_free = |a, x| !(left.of(a).contains(&x) || (a == x && kind.is_one_mode()));
-            let can_switch =
-                entries().any(|[a, x]| entries().any(|[b, y]| is_free(a, y) && is_free(b, x)));
-            assert_eq!(graph.is_rigid(), !can_switch, "{graph:?}");
+            let switches = entries().flat_map(|first| entries().map(move |second| [first, second]));
+            let switches: Vec<_> =
+                switches.filter(|&[[a, x], [b, y]]| is_free(a, y) && is_free(b, x)).collect();
+            assert_eq!(graph.is_rigid(), switches.is_empty(), "{graph:?}");
+            for side in SIDES {
+                let groups = graph.trading_groups(side);
+                for traders in switches.iter().map(|edges| edges.map(|edge| edge[side as usize])) {
+                    assert!(
+                        groups.iter().any(|group| traders.iter().all(|node| group.contains(node)))
+                    );
+                }
+                assert!(!switches.is_empty() || groups.iter().all(|group| group.len() == 3));
+            }
         }
     }
 }

@@ -6,7 +6,7 @@
 //! sees degrees only, and they never change, so the chain's distribution stays uniform.
 
 use super::Focus;
-use crate::graph::{Graph, Kind, Lists};
+use crate::graph::{Graph, Kind, SIDES, Side};
 use crate::random::Random;
 
 /// A node chooses among at least this many of the nodes ranked next below it.
@@ -15,7 +15,7 @@ const NEAREST: usize = 3;
 /// How a side is paired, in rounds out of 16.
 #[derive(Clone, Copy)]
 struct Mix {
-    /// With one of the nearest: in a nested graph, no others have anything to trade.
+    /// With one of the nearest: in a nearly nested graph, few others have anything to trade.
     nearest: u32,
     /// With any node, which keeps every pair possible.
     uniform: u32,
@@ -32,56 +32,53 @@ impl Mix {
 #[derive(Clone)]
 pub(super) enum Pairing {
     Matching(Matching),
-    /// Half as many pairs as nodes, each drawn uniformly from the nodes with an edge.
+    /// In each trading group, half as many pairs as nodes, each drawn uniformly.
     Singles {
-        nodes: Vec<u32>,
+        groups: Vec<Vec<u32>>,
         pairs: Vec<[u32; 2]>,
     },
 }
 
 impl Pairing {
     pub fn matchings(graph: &Graph, focus: Focus) -> [Self; 2] {
-        let [left, right] = match (focus, graph.kind()) {
+        let mixes = match (focus, graph.kind()) {
             (Focus::Left, Kind::Bipartite) => [Mix::CLOSE, Mix::WIDE],
             _ => [Mix::EVEN; 2],
         };
-        let sides = [(graph.left(), left), (graph.right(), right)];
-        sides.map(|(side, mix)| Self::Matching(Matching::new(side, mix)))
+        SIDES.map(|side| Self::Matching(Matching::new(graph, side, mixes[side as usize])))
     }
 
     pub fn singles(graph: &Graph) -> [Self; 2] {
-        [graph.left(), graph.right()].map(|side| {
-            let nodes: Vec<u32> = side.nodes().filter(|&node| side.degree(node) > 0).collect();
-            let pairs = if nodes.len() < 2 { 0 } else { nodes.len().div_ceil(2) };
-            Self::Singles { nodes, pairs: vec![[0; 2]; pairs] }
-        })
+        SIDES.map(|side| Self::Singles { groups: graph.trading_groups(side), pairs: Vec::new() })
     }
 
     /// Draws the pairs of a round.
     pub fn draw(&mut self, random: &mut Random) -> &[[u32; 2]] {
-        match self {
-            Self::Matching(matching) => matching.draw(random),
-            Self::Singles { nodes, pairs } => {
-                let (count, mut local) = (nodes.len() as u32, random.clone());
-                // Numbered by degree, the nodes with an edge come first, and need no look-up.
-                let is_prefix = nodes.last().is_some_and(|&last| last + 1 == count);
-                pairs.fill_with(|| {
-                    let (first, other) = (local.below(count), local.below(count - 1));
-                    let places = [first, other + u32::from(other >= first)];
-                    if is_prefix { places } else { places.map(|place| nodes[place as usize]) }
-                });
-                *random = local;
-                pairs
-            }
+        let (groups, pairs) = match self {
+            Self::Matching(matching) => return matching.draw(random),
+            Self::Singles { groups, pairs } => (groups, pairs),
+        };
+        pairs.clear();
+        // A local copy stays in registers.
+        let mut local = random.clone();
+        for nodes in groups {
+            let count = nodes.len() as u32;
+            pairs.extend((0..count.div_ceil(2)).map(|_| {
+                let (first, other) = (local.below(count), local.below(count - 1));
+                [first, other + u32::from(other >= first)].map(|place| nodes[place as usize])
+            }));
         }
+        *random = local;
+        pairs
     }
 }
 
 #[derive(Clone)]
 pub(super) struct Matching {
     mix: Mix,
-    /// The nodes with an edge, by falling degree, then a stand-in if their number is odd.
+    /// The nodes of each trading group by falling degree, then a stand-in if their number is odd.
     ranked: Vec<u32>,
+    group_ends: Vec<usize>,
     /// For each rank, the end of the ranks it may meet in an ordinary round.
     reach: Vec<u32>,
     /// The stand-in's number, which no node has. Its partner sits the round out.
@@ -92,50 +89,57 @@ pub(super) struct Matching {
 }
 
 impl Matching {
-    fn new(side: &Lists, mix: Mix) -> Self {
-        let mut ranked = side.by_falling_degree();
-        ranked.retain(|&node| side.degree(node) > 0);
-        let degrees: Vec<u32> = ranked.iter().map(|&node| side.degree(node)).collect();
-        let nobody = side.len() as u32;
-        let seats = ranked.len().next_multiple_of(2);
-        ranked.resize(seats, nobody);
-
-        let mut similar_end = 0;
-        let reach = degrees.iter().map(|degree| {
-            let least = (u64::from(*degree) * mix.eighths / 8) as u32;
-            similar_end += degrees[similar_end..].iter().take_while(|&&d| d >= least).count();
-            similar_end as u32
-        });
+    fn new(graph: &Graph, side: Side, mix: Mix) -> Self {
+        let lists = graph.side(side);
+        let nobody = lists.len() as u32;
+        let (mut ranked, mut reach, mut group_ends) = (Vec::new(), Vec::new(), Vec::new());
+        for group in graph.trading_groups(side) {
+            let mut similar = 0;
+            reach.extend(group.iter().map(|&node| {
+                let least = (u64::from(lists.degree(node)) * mix.eighths / 8) as u32;
+                similar +=
+                    group[similar..].iter().take_while(|&&n| lists.degree(n) >= least).count();
+                (ranked.len() + similar) as u32
+            }));
+            ranked.extend(group);
+            ranked.resize(ranked.len().next_multiple_of(2), nobody);
+            reach.resize(ranked.len(), 0);
+            group_ends.push(ranked.len());
+        }
         Self {
             mix,
-            reach: reach.collect(),
-            unpaired: ranked.clone(),
-            ranked,
+            group_ends,
+            reach,
             nobody,
-            partner_of: vec![0; side.len() + 1],
-            pairs: vec![[0; 2]; seats / 2 + 1],
+            unpaired: ranked.clone(),
+            partner_of: vec![0; lists.len() + 1],
+            pairs: vec![[0; 2]; ranked.len() / 2 + 1],
+            ranked,
         }
     }
 
     /// The pairs come in lexicographic order, so that memory is walked forwards.
     fn draw(&mut self, random: &mut Random) -> &[[u32; 2]] {
-        let seats = self.ranked.len();
         let (least_reach, most_reach) = match random.below(16) {
-            kind if kind < self.mix.uniform => (seats, seats),
+            kind if kind < self.mix.uniform => (usize::MAX, usize::MAX),
             kind if kind < self.mix.uniform + self.mix.nearest => (0, 0),
-            _ => (0, seats),
+            _ => (0, usize::MAX),
         };
         let (unpaired, partner_of) = (&mut self.unpaired[..], &mut self.partner_of[..]);
         unpaired.copy_from_slice(&self.ranked);
         partner_of.fill(self.nobody);
-        for rank in (0..seats).step_by(2) {
-            let next = rank + 1;
-            let reach = (self.reach[rank] as usize).min(most_reach).max(least_reach);
-            let choices = reach.max(next + NEAREST).min(seats) - next;
-            let chosen = next + random.below(choices as u32) as usize;
-            let (a, b) = (unpaired[rank], unpaired[chosen]);
-            unpaired[chosen] = unpaired[next];
-            partner_of[a.min(b) as usize] = a.max(b);
+        let mut start = 0;
+        for &end in &self.group_ends {
+            for rank in (start..end).step_by(2) {
+                let next = rank + 1;
+                let reach = (self.reach[rank] as usize).min(most_reach).max(least_reach);
+                let choices = reach.max(next + NEAREST).min(end) - next;
+                let chosen = next + random.below(choices as u32) as usize;
+                let (a, b) = (unpaired[rank], unpaired[chosen]);
+                unpaired[chosen] = unpaired[next];
+                partner_of[a.min(b) as usize] = a.max(b);
+            }
+            start = end;
         }
 
         let pairs = &mut self.pairs[..];

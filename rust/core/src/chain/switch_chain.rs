@@ -12,7 +12,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::edge_set::{EdgeSet, Matrix, Table};
 use super::{Context, lists_of};
 use crate::Result;
-use crate::graph::{Graph, Kind, Lists, Scatterer, entries_of};
+use crate::graph::{Graph, Kind, Lists, NOBODY, SIDES, Scatterer, entries_of};
 use crate::random::Random;
 use crate::simd::prefetch;
 
@@ -44,7 +44,10 @@ pub(super) struct SwitchChain {
 struct Switcher {
     kind: Kind,
     n_right: u32,
+    /// Two edges can be switched only if their ends lie in the same trading groups. Such edges
+    /// stand together, and the second of a switch is drawn from the run of the first.
     edges: Vec<Edge>,
+    run_bounds: Vec<u32>,
     /// For each switch of a batch: the numbers of its two edges, and whether to turn the second.
     draws: [([u32; 2], bool); BATCH],
     /// Its two old edges and two new ones, and their places in the set.
@@ -54,10 +57,12 @@ struct Switcher {
 
 impl SwitchChain {
     pub fn new(graph: &Graph, level: Level) -> Self {
+        let (edges, run_bounds) = runs_of(graph);
         let switcher = Box::new(Switcher {
             kind: graph.kind(),
             n_right: graph.right().len() as u32,
-            edges: graph.edges().map(joined).collect(),
+            edges,
+            run_bounds,
             draws: [([0; 2], false); _],
             proposals: [[0; 4]; _],
             places: [[0; 4]; _],
@@ -115,9 +120,16 @@ impl Switcher {
         // A local copy stays in registers.
         let mut local = random.clone();
         for draw in &mut self.draws[..count] {
-            let (first, second) =
-                (local.below(edges.len() as u32), local.below((edges.len() as u32) << turns));
-            *draw = ([first, second >> turns], second & turns == 1);
+            let first = local.below(edges.len() as u32);
+            let (start, end) = match self.run_bounds[..] {
+                [_, end] => (0, end),
+                ref ends => {
+                    let run = ends.partition_point(|&end| end <= first);
+                    (ends[run - 1], ends[run])
+                }
+            };
+            let second = local.below((end - start) << turns);
+            *draw = ([first, start + (second >> turns)], second & turns == 1);
             draw.0
                 .iter()
                 .for_each(|&number| prefetch(edges.as_ptr().wrapping_add(number as usize)));
@@ -155,6 +167,46 @@ impl Switcher {
     }
 }
 
+/// The edges by the trading groups of their ends, and the bounds of those runs, from 0. Edges that
+/// can never move form the last run.
+fn runs_of(graph: &Graph) -> (Vec<Edge>, Vec<u32>) {
+    let group_of = SIDES.map(|side| {
+        let mut group_of = vec![NOBODY; graph.side(side).len()];
+        for (group, nodes) in (0..).zip(graph.trading_groups(side)) {
+            nodes.iter().for_each(|&node| group_of[node as usize] = group);
+        }
+        group_of
+    });
+    let mut edges: Vec<Edge> = graph.edges().map(joined).collect();
+    let is_one_group = |side| {
+        let lists = graph.side(side);
+        lists
+            .nodes()
+            .all(|node| lists.degree(node) == 0 || group_of[side as usize][node as usize] == 0)
+    };
+    if SIDES.into_iter().all(is_one_group) {
+        let bounds = vec![0, edges.len() as u32];
+        return (edges, bounds);
+    }
+    let run = |&edge: &Edge| {
+        let [left, right] = ends_of(edge);
+        let groups = [group_of[0][left as usize], group_of[1][right as usize]];
+        if groups.contains(&NOBODY) { u64::MAX } else { oriented(graph.kind(), groups) }
+    };
+    edges.sort_by_key(run);
+    let mut bounds = vec![0];
+    for edges in edges.chunk_by(|a, b| run(a) == run(b)) {
+        bounds.push(bounds[bounds.len() - 1] + edges.len() as u32);
+    }
+    (edges, bounds)
+}
+
+#[inline(always)]
+fn oriented(kind: Kind, ends: [u32; 2]) -> Edge {
+    let edge = joined(ends);
+    if kind == Kind::Undirected { edge.min(edge.rotate_left(32)) } else { edge }
+}
+
 /// Two edges, and the two that would replace them. In place of a loop stands an old edge, which
 /// exists and so makes the switch fail.
 #[inline(always)]
@@ -162,9 +214,7 @@ fn propose(kind: Kind, first: Edge, second: Edge, turn: bool) -> [Edge; 4] {
     let [a, x] = ends_of(first);
     let [b, y] = ends_of(second.rotate_left(32 * u32::from(turn)));
     let edge = |left: u32, right: u32| {
-        let edge = joined([left, right]);
-        let edge = if kind == Kind::Undirected { edge.min(edge.rotate_left(32)) } else { edge };
-        if kind.is_one_mode() && left == right { first } else { edge }
+        if kind.is_one_mode() && left == right { first } else { oriented(kind, [left, right]) }
     };
     [first, second, edge(a, y), edge(b, x)]
 }

@@ -46,6 +46,8 @@ pub enum Side {
     Right,
 }
 
+pub const SIDES: [Side; 2] = [Side::Left, Side::Right];
+
 impl Side {
     pub fn other(self) -> Self {
         if self == Self::Left { Self::Right } else { Self::Left }

@@ -1,10 +1,13 @@
 //! What switches and trades cannot change.
 //!
-//! They reach every graph with the same degrees, with one exception. Three nodes of a directed
+//! The degrees may force a node to have all neighbours of a smaller one, so that the two never have
+//! anything to trade. A chain that drew such pairs would leave a small free part standing still.
+//!
+//! Otherwise they reach every graph with the same degrees, with one exception. Three nodes of a directed
 //! graph may form a cycle in all such graphs, and then no step turns it round (Berger and
 //! Müller-Hannemann). Those three have the same two degrees, and no fourth node has them.
 
-use super::{Graph, Kind, Lists, falling, inverse};
+use super::{Graph, Kind, Lists, Side, falling, inverse};
 
 /// Three nodes that may be such a cycle.
 #[derive(Clone, Copy)]
@@ -35,6 +38,37 @@ impl Cycle {
 }
 
 impl Graph {
+    /// The groups of two or more nodes of a side that can trade with each other and with no others,
+    /// each by falling degree. Most graphs have one, of all nodes with an edge.
+    ///
+    /// A group ends where Gale and Ryser's bound is tight: the nodes so far hold as many of each
+    /// neighbour's edges as they can, so no trade can pass them another.
+    pub fn trading_groups(&self, side: Side) -> Vec<Vec<u32>> {
+        let (lists, opposite) = (self.side(side), self.side(side.other()));
+        let as_neighbor = |node| if self.kind.is_one_mode() { opposite.degree(node) } else { 0 };
+        let order = falling(lists.nodes(), |node| (lists.degree(node), as_neighbor(node)));
+        // By degree: all neighbours, and those among the nodes so far, which cannot link to themselves.
+        let [mut all, mut passed] = [(); 2].map(|()| vec![0u64; order.len() + 1]);
+        opposite.degrees().for_each(|degree| all[degree as usize] += 1);
+        let (mut unfilled, mut own) = (opposite.len() as u64, 0);
+
+        let (mut groups, mut start, mut held, mut room) = (Vec::new(), 0, 0, 0);
+        for (before, &node) in order.iter().enumerate() {
+            unfilled -= all[before];
+            own -= passed[before];
+            if as_neighbor(node) as usize > before {
+                passed[as_neighbor(node) as usize] += 1;
+                own += 1;
+            }
+            (held, room) = (held + u64::from(lists.degree(node)), room + unfilled);
+            if held + own == room {
+                groups.extend((before > start).then(|| order[start..=before].to_vec()));
+                start = before + 1;
+            }
+        }
+        groups
+    }
+
     /// The cycles that may need a move of their own.
     pub(crate) fn stuck_cycles(&self) -> Vec<Cycle> {
         if self.kind != Kind::Directed {
