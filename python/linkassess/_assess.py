@@ -38,7 +38,7 @@ def assess(
         The number of random graphs. By default, sampling goes on until the best pairs have
         settled: at least 1,000 samples, and at most 10,000.
     method
-        The chain, as in `randomize`. All give the same null model, and ``"global"`` soonest.
+        The chain, as in `randomize`. All give the same null model.
     rng
         A seed or a NumPy generator. One seed gives one result, for any `workers`.
     workers

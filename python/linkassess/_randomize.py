@@ -40,7 +40,7 @@ def randomize(
     method
         The chain: ``"global"`` (global curveball), ``"hcb"`` or ``"scb"`` (single curveball
         trades, on hashed or sorted lists) or ``"es"`` (edge switching). All give the same
-        distribution, and the first gives it soonest.
+        distribution, and the first usually soonest.
     rounds
         How long the chain runs. By default, as long as this graph needs; `mixing` shows why.
     rng
