@@ -5,7 +5,6 @@ Needs Linux, LINKASSESS_DATA, and an Rscript on the PATH that has the package ba
 
 import multiprocessing
 import os
-import re
 import statistics
 import subprocess
 import sys
@@ -20,7 +19,7 @@ import linkassess as la
 from inputs import GRAPHS
 from linkassess._null import PooledNull, Tally
 from linkassess._resources import Effort
-from report import duration, hardware, publish, table
+from report import duration, hardware, peak_memory, publish, table
 
 FEW_TRIALS, TRIALS = 5, 1000
 # Its error there is nearly all bias, which more trials would only make it slower to reach.
@@ -92,7 +91,7 @@ class Reference:
         sources, targets = product.row[upper], product.col[upper]
         self.places = sources.astype(np.int64) * graph.n_left + targets
         labels = graph.labels("left")
-        numbers = observation.labels.get_indexer(labels).astype(np.uint32)
+        numbers = observation.space.labels.get_indexer(labels).astype(np.uint32)
         pairs = np.column_stack([numbers[sources], numbers[targets]])
         self.cells = observation.core.cells_of(pairs, resources).view(np.intp)
         assert len(self.cells) == result.n_pairs
@@ -129,7 +128,7 @@ def default_run(name: str) -> dict[str, str]:
     result = la.assess(graph, rng=1, progress=False)
     result.top(100)
     seconds = time.perf_counter() - start
-    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    peak = peak_memory()
     run = result.diagnostics
     return {
         "graph": name,
@@ -140,15 +139,18 @@ def default_run(name: str) -> dict[str, str]:
         "burn-in": str(run.burn_in),
         "thinning": str(run.thinning),
         "time": duration(seconds),
-        "peak memory": f"{peak // 1024} MiB",
+        "peak memory": peak,
     }
 
 
-def main() -> None:
+def publish_defaults() -> None:
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         defaults = pool.map(default_run, GRAPHS, chunksize=1)
     publish("defaults", table(defaults))
 
+
+def main() -> None:
+    publish_defaults()
     costs, ratios, accuracy = [], [], []
     for name, sample_counts in SLOPE_SAMPLES.items():
         print(f"Running {name}", file=sys.stderr)

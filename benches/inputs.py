@@ -51,3 +51,18 @@ GRAPHS = {
     ),
     "retail": lambda: la.read_bipartite(data("retail.dat.gz"), layout="baskets"),
 }
+
+WITH_TRUTH = {
+    "film series": lambda: (
+        movielens_small(weight="rating", min_weight=4),
+        la.GroundTruth.read(data("movielens-small/franchises.csv")),
+    ),
+    "drug classes": lambda: (
+        la.read_bipartite(data("drug-targets.tsv"), left="drugbank_id", right="GeneID"),
+        la.GroundTruth.read(data("drug-classes.csv")),
+    ),
+    "yeast complexes": lambda: (
+        la.read_graph(data("yeast-collins.txt", "graphs")),
+        la.GroundTruth.read(data("yeast-complexes.csv", "graphs")),
+    ),
+}

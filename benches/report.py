@@ -15,6 +15,11 @@ def seconds(job: Callable[[], object], repeats: int) -> float:
     return min(timeit.repeat(job, number=1, repeat=repeats))
 
 
+def peak_memory() -> str:
+    kibibytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    return f"{int(kibibytes) // 1024} MiB"
+
+
 def hardware() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     return f"{len(os.sched_getaffinity(0))} cores of {model} ({_core.instruction_sets()[0]})"

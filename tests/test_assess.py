@@ -12,7 +12,7 @@ import pytest
 
 import linkassess as la
 from graphs import from_pairs, skewed, two_hubs
-from linkassess import _assessment, _pilot
+from linkassess import _pairs, _pilot
 
 COLUMNS = ["source", "target", "observed", "expected", "std", "z", "pvalue", "rank"]
 GRAPH = skewed(60, 200, 1500)
@@ -186,7 +186,7 @@ def test_a_mistake_is_named(result, call, builtin, words):
 
 
 def test_a_table_past_the_limit_is_refused_with_its_size(result, monkeypatch):
-    monkeypatch.setattr(_assessment, "MAX_TABLE_ROWS", 100)
+    monkeypatch.setattr(_pairs, "MAX_TABLE_ROWS", 100)
     with pytest.raises(la.TooLargeError, match=f"{result.n_pairs:,} pairs.*iter_pairs"):
         result.pairs()
 

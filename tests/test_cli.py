@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -125,6 +126,44 @@ def test_randomize_names_the_left_side_and_draws_the_mixing():
     assert Path("mixing.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_each_node_gets_its_best_pairs():
+    result = la.assess(la.read_bipartite(BASKETS, layout="baskets"), rng=1)
+    table = table_of(run(f"{BASKETS} --layout baskets --seed 1 --each --top 2 --plot all.svg"))
+    pd.testing.assert_frame_equal(table, result.neighbors(k=2), rtol=1e-12)
+    assert "<svg" in Path("all.svg").read_text()
+
+
+def test_the_backbone_is_a_table_or_a_named_graph():
+    arguments = f"{BASKETS} --layout baskets --seed 1 --correction holm --alternative two-sided"
+    result = la.assess(la.read_bipartite(BASKETS, layout="baskets"), rng=1)
+    expected = result.backbone(correction="holm", alternative="two-sided")
+    outcome = run(arguments, "backbone")
+    pd.testing.assert_frame_equal(table_of(outcome), expected, rtol=1e-12)
+    assert "Holm" in outcome.stderr
+
+    Path("names.csv").write_text("gin,Gin & <Co>\n")
+    run(arguments + " --labels names.csv -o out.graphml", "backbone")
+    graph = networkx.read_graphml("out.graphml")
+    assert (graph.number_of_edges(), graph.nodes["gin"]["label"]) == (len(expected), "Gin & <Co>")
+
+
+def test_undecided_pairs_are_counted_even_when_quiet():
+    arguments = f"{BASKETS} --layout baskets --seed 1 --n-resamples 20 --max-resamples 20 -q"
+    undecided = table_of(run(arguments + " --undecided", "backbone"))
+    assert f"leave {len(undecided)} pairs undecided" in run(arguments, "backbone").stderr
+
+
+def test_evaluate_compares_z_star_with_the_measures():
+    Path("truth.csv").write_text("node,group\ngin,1\ntonic,1\npasta,2\npesto,2\nunicorn,2\n")
+    arguments = (
+        f"{BASKETS} --layout baskets --truth truth.csv --measure cooccurrence --plot ppv.pdf"
+    )
+    table = table_of(run(arguments, "evaluate")).set_index("ranking")
+    assert table["ppv_k"].to_dict() == {"z*": 1, "cooccurrence": 0}
+    assert table["dropped_nodes"].tolist() == [1, 1]
+    assert Path("ppv.pdf").read_bytes().startswith(b"%PDF")
+
+
 def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
     def write_half(_tables, file):
         file.write(b"half")
@@ -157,6 +196,10 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("friends.csv --undirected --side right", "different kinds of graph"),
         ("friends.csv --missing --node a", "only one of"),
         ("friends.csv --undirected --node z", "no node 'z' in the graph"),
+        ("backbone: ratings.csv --alpha 5", "between 0 and 1"),
+        ("backbone: ratings.csv --undecided -o out.graphml", ".csv, .tsv, .parquet"),
+        ("evaluate: ratings.csv --truth friends.csv", "give the layout"),
+        ("evaluate: ratings.csv --truth friends.csv --truth-layout pairs", "no true pair"),
         ("randomize: ids.csv", "'1' stands in both columns"),
         ("randomize: friends.csv --left 0 --directed", "--left and --directed are for different"),
         ("randomize: friends.csv --undirected --directed", "different kinds of graph"),

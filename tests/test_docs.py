@@ -14,7 +14,17 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.mark.parametrize(
     "module",
-    ["_assess", "_graph.bipartite", "_graph.one_mode", "_mixing", "_randomize", "_reading"],
+    [
+        "_assess",
+        "_evaluation",
+        "_similarity",
+        "_truth",
+        "_graph.bipartite",
+        "_graph.one_mode",
+        "_mixing",
+        "_randomize",
+        "_reading",
+    ],
 )
 def test_docstrings(module):
     failed, attempted = doctest.testmod(importlib.import_module(f"linkassess.{module}"))
@@ -22,7 +32,7 @@ def test_docstrings(module):
     assert not failed
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/decisions.md"])
 def test_pages(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     failed, attempted = doctest.testfile(page, module_relative=False, encoding="utf-8")

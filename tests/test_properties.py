@@ -51,6 +51,8 @@ def test_all_queries_tell_the_same_story(graph, k):
         result.neighbors(0, k), pairs.query("source == 0").head(k).reset_index(drop=True)
     )
     assert result.n_pairs == len(pairs)
+    each = [result.neighbors(node, k) for node in graph.labels("left")]
+    pd.testing.assert_frame_equal(result.neighbors(k=k), pd.concat(each, ignore_index=True))
 
 
 @given(graphs(40, ["undirected"]), st.integers(0, 30))

@@ -50,6 +50,34 @@ def test_one_mode_files_read_to_their_published_size(data, name, edges):
     assert la.read_graph(data / "graphs" / name).n_edges == edges
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "truth", "expected"),
+    [
+        (
+            "bipartite/movielens-small/ratings.csv",
+            {"left": "movieId", "weight": "rating", "min_weight": 4},
+            "bipartite/movielens-small/franchises.csv",
+            [0.107, 0.012, 0.012],
+        ),
+        (
+            "bipartite/drug-targets.tsv",
+            {"left": "drugbank_id", "right": "GeneID"},
+            "bipartite/drug-classes.csv",
+            [0.257, 0.332, 0.200],
+        ),
+        ("graphs/yeast-collins.txt", {}, "graphs/yeast-complexes.csv", [0.593, 0.590, 0.425]),
+    ],
+)
+def test_ppv_matches_an_independent_implementation(data, name, options, truth, expected):
+    graph = (la.read_bipartite if options else la.read_graph)(data / name, **options)
+    rankings = [
+        la.assess(graph, rng=1),
+        *(la.similarity(graph, m) for m in ("jaccard", "cooccurrence")),
+    ]
+    truth = la.GroundTruth.read(data / truth)
+    assert [la.ppv_k(ranking, truth) for ranking in rankings] == pytest.approx(expected, abs=0.015)
+
+
 def test_groceries_match_a_long_independent_chain(data):
     """Ten seeds are averaged, as one run's error for hubs varies by about 10% by chance."""
     graph = la.read_bipartite(data / "bipartite/groceries.csv", layout="baskets")

@@ -2,6 +2,7 @@
 
 from linkassess._assess import assess
 from linkassess._assessment import Assessment, Diagnostics
+from linkassess._convergence import Convergence, convergence
 from linkassess._core import VERSION as __version__
 from linkassess._errors import (
     FileError,
@@ -13,32 +14,44 @@ from linkassess._errors import (
     TooLargeError,
     UnknownNodeError,
 )
+from linkassess._evaluation import evaluate, ppv_k
 from linkassess._graph import BipartiteGraph, DiGraph, Graph
 from linkassess._mixing import Mixing, mixing
 from linkassess._randomize import perturbation, randomize, samples
 from linkassess._reading import read_bipartite, read_graph
+from linkassess._similarity import Similarity, similarity
+from linkassess._storage import load
+from linkassess._truth import GroundTruth
 
 __all__ = [
     "Assessment",
     "BipartiteGraph",
+    "Convergence",
     "DiGraph",
     "Diagnostics",
     "FileError",
     "Graph",
+    "GroundTruth",
     "InputError",
     "InputTypeError",
     "LinkAssessError",
     "MissingExtraError",
     "MissingFileError",
     "Mixing",
+    "Similarity",
     "TooLargeError",
     "UnknownNodeError",
     "__version__",
     "assess",
+    "convergence",
+    "evaluate",
+    "load",
     "mixing",
     "perturbation",
+    "ppv_k",
     "randomize",
     "read_bipartite",
     "read_graph",
     "samples",
+    "similarity",
 ]

@@ -2,15 +2,14 @@
 
 from linkassess import _stopping
 from linkassess._assessment import Assessment, Diagnostics, StopReason
-from linkassess._errors import InputError, check_choice, check_count, check_type
+from linkassess._errors import check_choice, check_count
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._null import PooledNull, Tally
 from linkassess._observed import Observation
+from linkassess._pairs import PairSpace
 from linkassess._pilot import METHODS, Method
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
-from linkassess._schedule import Schedule, measure_schedule
-
-MAX_RESAMPLES = 100_000_000
+from linkassess._schedule import MAX_RESAMPLES, Schedule, measure_schedule
 
 
 def assess(
@@ -55,15 +54,12 @@ def assess(
       source target  observed  rank
     0    gin  tonic         3     1
     """
-    check_type("graph", graph, BipartiteGraph | Graph)
-    if isinstance(graph, Graph) and side != "left":
-        raise InputError("side does not apply to an undirected graph, which has no sides")
     check_choice("method", method, METHODS)
     if n_resamples is not None:
         n_resamples = check_count("n_resamples", n_resamples, least=1, most=MAX_RESAMPLES)
     seed, effort = seed_from(rng), Effort(workers, progress)
 
-    observation = Observation(graph, side, effort)
+    observation = Observation(PairSpace(graph, side), effort)
     schedule = measure_schedule(observation, method, key_from(seed), n_resamples, effort)
     sampler = _Sampler(observation, schedule, effort)
     if n_resamples is None:

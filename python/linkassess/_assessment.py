@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+import html
+from collections.abc import Hashable, Iterator
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from linkassess._errors import (
-    InputError,
-    InputTypeError,
-    TooLargeError,
-    check_choice,
-    check_count,
-    first,
-)
+from linkassess import _core
+from linkassess._backbone import Correction, Criteria, Verdict, decide
+from linkassess._errors import InputTypeError, check_choice, check_count, extra
 from linkassess._graph import BipartiteGraph, Graph, Side
-from linkassess._labels import Nodes, as_labels, find, inverse, place_of
-from linkassess._null import ALTERNATIVES, Alternative, Leaders, PooledNull
+from linkassess._labels import Labels, Nodes, inverse
+from linkassess._null import ALTERNATIVES, Alternative, Cells, PooledNull
+from linkassess._pairs import Pairs, check_rows
 from linkassess._pilot import Method
 from linkassess._resources import Effort
 from linkassess._schedule import Schedule
+from linkassess._summary import summary_of
+from linkassess._tables import LEFT_OUT, pair_table, pairs_in
+from linkassess._writing import Destination, write_graphml
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 StopReason: TypeAlias = Literal["n_resamples", "settled", "limit"]
-
-# A row takes 64 bytes and its labels, and about twice that while the table is built.
-MAX_TABLE_ROWS = 100_000_000
-LEFT_OUT = np.iinfo(np.uint32).max
 
 
 @dataclass(frozen=True)
@@ -88,16 +86,21 @@ class Assessment:
         self, null: PooledNull, schedule: Schedule, diagnostics: Diagnostics, effort: Effort
     ) -> None:
         self._null, self._schedule, self._diagnostics = null, schedule, diagnostics
-        self._observation, self._effort = null.observation, effort
+        self._observation, self._space, self._effort = (
+            null.observation,
+            null.observation.space,
+            effort,
+        )
+        self._last_verdict: Verdict | None = None
 
     @property
     def graph(self) -> BipartiteGraph | Graph:
-        return self._observation.graph
+        return self._space.graph
 
     @property
     def side(self) -> Side | None:
         """The assessed side, if the graph is bipartite."""
-        return None if isinstance(self.graph, Graph) else self._observation.side
+        return self._space.side
 
     @property
     def diagnostics(self) -> Diagnostics:
@@ -111,16 +114,13 @@ class Assessment:
     def top(self, k: int = 20) -> pd.DataFrame:
         """The `k` best pairs that share a neighbour, best first. Ties go by label."""
         k = min(check_count("k", k, least=0), self.n_pairs)
-        if k > MAX_TABLE_ROWS:
-            raise TooLargeError(
-                f"a table of {k:,} pairs is past the limit of {MAX_TABLE_ROWS:,}; "
-                "ask for fewer with top(k), or stream them with iter_pairs()"
-            )
-        leaders = self._null.leaders(max(k, 1))
-        pairs, cells = self._best_pairs(
-            self._groups(leaders), range(len(self._observation.labels)), k
+        check_rows(k, "ask for fewer with top(k), or stream them with iter_pairs()")
+        leaders, counts = self._null.leaders(max(k, 1)), self._observation.counts
+        cooccur = counts[leaders.cells] > 0
+        pairs, cells = pairs_in(
+            self._observation, leaders.cells[cooccur], leaders.groups[cooccur], k, self._effort
         )
-        return self._table(pairs, cells, self._ranks(leaders))
+        return pair_table(self._null, pairs, cells, ranks=leaders.by_cell(len(counts)))
 
     def pairs(self) -> pd.DataFrame:
         """Every pair that shares a neighbour, best first."""
@@ -141,38 +141,32 @@ class Assessment:
     def spurious_links(self, k: int = 20) -> pd.DataFrame:
         """Of a `Graph`, the `k` edges that come last in the z* order, the last first."""
         k, graph = check_count("k", k, least=0), self._one_mode("spurious_links")
-        edges = np.sort(inverse(self._observation.nodes)[np.column_stack(graph._ends)])
-        cells = self._observation.core.cells_of(edges, self._effort.resources())
-        worst = np.lexsort((edges[:, 1], edges[:, 0], -self._all_ranks[cells]))[:k]
-        return self._table(edges[worst], cells[worst], self._all_ranks)
+        edges = np.sort(inverse(self._space.nodes)[np.column_stack(graph._ends)])
+        cells = self._cells_of(edges)
+        worst = np.lexsort((edges[:, 1], edges[:, 0], -self._null.ranks[cells]))[:k]
+        return pair_table(self._null, edges[worst], cells[worst])
 
     def iter_pairs(self, *, chunk_size: int = 1_000_000) -> Iterator[pd.DataFrame]:
         """The rows of `pairs`, in tables of at most `chunk_size` rows, in no order of merit."""
         return self._chunks(check_count("chunk_size", chunk_size, least=1))
 
-    def neighbors(self, node: Hashable, k: int | None = 10) -> pd.DataFrame:
-        """The `k` best pairs of `node`, or all that share a neighbour; `node` is the source."""
-        k = None if k is None else check_count("k", k, least=0)
-        (number,) = self._find([node]).tolist()
-        pairs, cells = self._observation.core.pairs_of(number, self._effort.resources())
-        best = np.lexsort((pairs[:, 1], self._all_ranks[cells]))[:k]
-        return self._table(pairs[best], cells[best], self._all_ranks)
+    def neighbors(self, node: Hashable | None = None, k: int | None = 10) -> pd.DataFrame:
+        """The `k` best pairs of `node` that share a neighbour; without `node`, of every node.
 
-    def score(
-        self,
-        pairs: Iterable[tuple[Hashable, Hashable]] | pd.DataFrame,
-        *,
-        alternative: Alternative = "greater",
-    ) -> pd.DataFrame:
+        That node is the source. With ``k=None``, all such pairs are listed.
+        """
+        pairs, _, _ = self._space.best_neighbors(self._ranking, node, k, self._effort)
+        return pair_table(self._null, pairs, self._cells_of(pairs))
+
+    def score(self, pairs: Pairs, *, alternative: Alternative = "greater") -> pd.DataFrame:
         """Any pairs, in the order given, whether or not they share a neighbour.
 
         Of a DataFrame, the columns `source` and `target` are used, or else the first two. With
         `alternative`, the p-value is for sharing ``"less"``, or is ``"two-sided"``.
         """
         check_choice("alternative", alternative, ALTERNATIVES)
-        numbers = self._find_pairs(pairs)
-        cells = self._observation.core.cells_of(numbers, self._effort.resources())
-        return self._table(numbers, cells, self._all_ranks, alternative)
+        numbers = self._space.find_pairs(pairs)
+        return pair_table(self._null, numbers, self._cells_of(numbers), alternative)
 
     def null(self, a: Hashable, b: Hashable) -> pd.Series[float]:
         """The share of the null draws at each co-occurrence, for one pair.
@@ -180,19 +174,118 @@ class Assessment:
         These are the very draws behind the pair's row. They are not stored, so this runs the
         chains again.
         """
-        first, second = self._find_pairs([(a, b)])[0].tolist()
+        first, second = self._space.find_pairs([(a, b)])[0].tolist()
         samples, core = self._diagnostics.samples, self._observation.core
         with self._effort.bar("Replaying", "graphs", samples) as resources:
             draws = pd.Series(core.histogram(self._schedule, (first, second), samples, resources))
         counts = pd.RangeIndex(draws.index.min(), draws.index.max() + 1, name="cooccurrence")
         return (draws.reindex(counts, fill_value=0) / draws.sum()).rename("probability")
 
-    def __repr__(self) -> str:
-        return (
-            f"<Assessment: {self.n_pairs:,} co-occurring pairs among "
-            f"{len(self._observation.labels):,} {f'{self.side} ' if self.side else ''}nodes, "
-            f"{self._diagnostics.samples:,} samples>"
+    def backbone(
+        self,
+        *,
+        alpha: float = 0.05,
+        correction: Correction = "fdr_bh",
+        alternative: Alternative = "greater",
+        max_resamples: int = 10_000,
+    ) -> pd.DataFrame:
+        """The significant pairs, in the z* order.
+
+        The table also has the `adjusted` p-value and a `sign`: 1 for more shared neighbours than
+        expected, -1 for fewer. Its ``attrs`` count the ``"samples"`` and the ``"undecided"`` pairs.
+
+        Parameters
+        ----------
+        alpha
+            The greatest adjusted p-value that is kept.
+        correction
+            ``"fdr_bh"``, ``"fdr_by"``, ``"holm"``, ``"bonferroni"`` or ``"none"``. The family is
+            all pairs, also those that share no neighbour.
+        alternative
+            ``"greater"``, ``"less"``, or ``"two-sided"`` for a signed backbone.
+        max_resamples
+            While this many samples in all could decide a pair, more are drawn. The assessment
+            itself stays as it is.
+        """
+        criteria = Criteria(alpha, correction, alternative, max_resamples)
+        return self._verdict(criteria).backbone(self._effort)[1]
+
+    def undecided(self, **options: Any) -> pd.DataFrame:
+        """The pairs that no draw has reached, but that are not in `backbone` with these options.
+
+        `samples_needed` says about how many samples would keep a pair, if still none reached it.
+        """
+        return self._verdict(_criteria(options)).undecided_table(self._effort)
+
+    def backbone_graph(self, **options: Any) -> Graph:
+        """`backbone` with these options as a graph on all assessed nodes, isolated ones too."""
+        pairs, _ = self._verdict(_criteria(options)).backbone(self._effort)
+        return Graph(pairs[:, 0], pairs[:, 1], self._space.labels)
+
+    def write_backbone(self, path: Destination, **options: Any) -> None:
+        """Write `backbone` with these options as GraphML, with all nodes and all columns."""
+        self._write_backbone(path, self._space.labels, _criteria(options))
+
+    def summary(self, **options: Any) -> str:
+        """A paragraph for a methods section, on the sampling and `backbone` with these options."""
+        run = self._diagnostics
+        return summary_of(self._verdict(_criteria(options)), self._schedule, run.samples, run.seed)
+
+    def plot(self) -> Figure:
+        """Observed against expected co-occurrence, for all pairs. Needs Matplotlib."""
+        with extra("plot"):
+            from linkassess._plots import excess_figure
+
+        cells = np.flatnonzero(self._observation.pairs)
+        observed, pairs = self._observation.counts[cells], self._observation.pairs[cells]
+        return excess_figure(
+            self._null.expected(cells), observed.astype(float), pairs.astype(float)
         )
+
+    def plot_null(self, a: Hashable, b: Hashable) -> Figure:
+        """One pair's `null` distribution, with its observed count. Needs Matplotlib."""
+        with extra("plot"):
+            from linkassess._plots import null_figure
+
+        return null_figure(self.null(a, b), self.score([(a, b)]).astype(object).iloc[0])
+
+    def save(self, path: Destination) -> None:
+        """Write the graph, the settings and the tallies to one file, which `load` opens."""
+        from linkassess._storage import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        pairs = f"{self.n_pairs:,} co-occurring pairs among {self._space.describe()}"
+        return f"<Assessment: {pairs}, {self._diagnostics.samples:,} samples>"
+
+    def _repr_html_(self) -> str:
+        settings = pd.DataFrame([asdict(self._diagnostics)]).dropna(axis=1).to_html(index=False)
+        return f"<p><b>{html.escape(repr(self)[1:-1])}</b></p>{settings}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Assessment, (self._null, self._schedule, self._diagnostics, self._effort)
+
+    @cached_property
+    def _ranking(self) -> _core.Ranking:
+        return self._observation.core.ranking(-self._null.ranks.astype(float))
+
+    def _verdict(self, criteria: Criteria) -> Verdict:
+        """The last one is kept, since a table, its summary and its undecided pairs go together."""
+        verdict = self._last_verdict
+        if verdict is None or verdict.criteria != criteria:
+            samples = self._diagnostics.samples
+            verdict = decide(self._null, self._schedule, samples, criteria, self._effort)
+            self._last_verdict = verdict
+        return verdict
+
+    def _write_backbone(self, path: Destination, names: Labels, criteria: Criteria) -> None:
+        pairs, table = self._verdict(criteria).backbone(self._effort)
+        columns, summary = (
+            table.drop(columns=["source", "target"]),
+            self.summary(**asdict(criteria)),
+        )
+        write_graphml(path, self._space.labels, names, pairs, columns, summary)
 
     def _one_mode(self, query: str) -> Graph:
         if not isinstance(self.graph, Graph):
@@ -200,85 +293,25 @@ class Assessment:
         return self.graph
 
     def _chunks(self, size: int) -> Iterator[pd.DataFrame]:
-        everything = np.zeros(len(self._observation.counts), np.uint32)
-        n_nodes = len(self._observation.labels)
+        groups = np.where(self._observation.counts > 0, 0, LEFT_OUT).astype(np.uint32)
+        n_nodes, core = len(self._space.labels), self._observation.core
         # A node has fewer partners than there are nodes.
         step = max(1, max(size, 1_000_000) // max(n_nodes, 1))
         for start in range(0, n_nodes, step):
-            positions = range(start, min(start + step, n_nodes))
-            pairs, cells = self._best_pairs(everything, positions, self.n_pairs)
+            stop = min(start + step, n_nodes)
+            pairs, cells = core.best_pairs(
+                groups, start, stop, self.n_pairs, self._effort.resources()
+            )
             for row in range(0, len(cells), size):
-                yield self._table(pairs[row : row + size], cells[row : row + size], self._all_ranks)
+                yield pair_table(
+                    self._null, pairs[row : row + size], cells[row : row + size].view(np.intp)
+                )
 
-    def _best_pairs(
-        self, groups: NDArray[np.uint32], positions: range, limit: int
-    ) -> tuple[Nodes, NDArray[np.uint64]]:
-        resources = self._effort.resources()
-        core = self._observation.core
-        return core.best_pairs(groups, positions.start, positions.stop, limit, resources)
-
-    def _groups(self, leaders: Leaders) -> NDArray[np.uint32]:
-        groups = np.full(len(self._observation.counts), LEFT_OUT, np.uint32)
-        groups[leaders.cells] = leaders.groups
-        return groups
-
-    def _ranks(self, leaders: Leaders) -> NDArray[np.int64]:
-        ranks = np.zeros(len(self._observation.counts), np.int64)
-        ranks[leaders.cells] = leaders.ranks
-        return ranks
-
-    @cached_property
-    def _all_ranks(self) -> NDArray[np.int64]:
-        return self._ranks(self._null.leaders())
-
-    def _table(
-        self,
-        pairs: Nodes,
-        cell_numbers: NDArray[np.uint64],
-        ranks: NDArray[np.int64],
-        alternative: Alternative = "greater",
-    ) -> pd.DataFrame:
-        cells, labels = cell_numbers.view(np.intp), self._observation.labels
-        columns = {
-            "source": labels.take(pairs[:, 0]),
-            "target": labels.take(pairs[:, 1]),
-            "observed": self._observation.counts[cells].astype(np.int64),
-            "expected": self._null.expected(cells),
-            "std": self._null.std(cells),
-            "z": self._null.z(cells),
-            "pvalue": self._null.pvalue(cells, alternative),
-            "rank": ranks[cells],
-        }
-        if isinstance(self.graph, Graph):
-            columns["linked"] = self.graph._contains(*self._observation.nodes[pairs.T])
-        return pd.DataFrame(columns, copy=False)
-
-    def _find(self, nodes: Iterable[Hashable]) -> Nodes:
-        wanted = as_labels("the list of nodes", nodes)
-        return find(self._observation.labels, wanted, place_of(self.side))
-
-    def _find_pairs(self, pairs: Any) -> Nodes:
-        ends = _two_columns(pairs)
-        numbers = np.column_stack([self._find(column) for column in ends])
-        if (at := first(numbers[:, 0] == numbers[:, 1])) is not None:
-            label = self._observation.labels[numbers[at]].tolist()[0]
-            raise InputError(f"a pair needs two different nodes, but {label!r} stands twice")
-        return numbers
+    def _cells_of(self, pairs: Nodes) -> Cells:
+        return self._observation.core.cells_of(pairs, self._effort.resources()).view(np.intp)
 
 
-def _two_columns(pairs: Any) -> list[Any]:
-    if isinstance(pairs, pd.DataFrame) and pairs.shape[1] >= 2:
-        named = {"source", "target"} <= set(pairs.columns)
-        return [pairs["source"], pairs["target"]] if named else [pairs.iloc[:, 0], pairs.iloc[:, 1]]
-    if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,):
-        return list(pairs.T)
-    if isinstance(pairs, Iterable) and not isinstance(pairs, pd.DataFrame):
-        rows = list(pairs)
-        if set(map(type, rows)).isdisjoint({str, bytes}):
-            try:
-                sources, targets = zip(*rows, strict=True) if rows else ((), ())
-            except (TypeError, ValueError):
-                pass
-            else:
-                return [sources, targets]
-    raise InputTypeError("pairs must be a sequence of (a, b) pairs, or a table of two columns")
+def _criteria(options: dict[str, Any]) -> Criteria:
+    for name in options:
+        check_choice("an option", name, Criteria.__dataclass_fields__)
+    return Criteria(**options)

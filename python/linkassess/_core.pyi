@@ -14,7 +14,9 @@ __all__ = [
     "VERSION",
     "Graph",
     "Observed",
+    "Ordered",
     "Pilot",
+    "Ranking",
     "Resources",
     "Samples",
     "instruction_sets",
@@ -23,6 +25,8 @@ __all__ = [
 
 _U32: TypeAlias = NDArray[np.uint32]
 _U64: TypeAlias = NDArray[np.uint64]
+# Pairs, their co-occurrences and their scores.
+_Scored: TypeAlias = tuple[_U32, NDArray[np.int64], NDArray[np.float64]]
 
 MAX_ENTRIES: int
 MAX_NODES: int
@@ -89,13 +93,40 @@ class Samples:
     def draw(self, resources: Resources) -> list[tuple[_U32 | None, _U32]]:
         """The sorted ends of the next few samples. Sources that equal the input's are None."""
 
-def observe(graph: Graph, resources: Resources) -> tuple[Observed, tuple[_U64, _U32, _U64]]:
+@final
+class Ordered:
+    def __new__(cls, graph: Graph) -> Self:
+        """Lay a bipartite or undirected graph out for counting the pairs of its left side."""
+
+    def graph(self) -> Graph:
+        """The input `by_degree`."""
+
+    def ranking(self, measure: str) -> Ranking: ...
+
+@final
+class Ranking:
+    """Pairs by a score, of which more is better. Ties go by the nodes' numbers."""
+
+    def top(self, limit: int, resources: Resources) -> _Scored:
+        """The best co-occurring pairs."""
+
+    def neighbors(self, nodes: _U32, limit: int, resources: Resources) -> _Scored:
+        """The best co-occurring pairs of each node in turn, with that node first."""
+
+    def score(self, pairs: _U32, resources: Resources) -> _Scored: ...
+    def standings(self, pairs: _U32, resources: Resources) -> list[_U64]:
+        """For each pair, how many rivals are above it and tied with it, itself included.
+
+        The rivals are first all pairs with a node from `pairs`, then those of each of its nodes.
+        """
+
+def observe(input: Ordered, resources: Resources) -> tuple[Observed, tuple[_U64, _U32, _U64]]:
     """Index a graph. Also gives each pool's first cell, and each cell's count and pairs."""
 
 @final
 class Observed:
-    def graph(self) -> Graph:
-        """The input `by_degree`."""
+    def ranking(self, scores: NDArray[np.float64]) -> Ranking:
+        """By a score for each cell."""
 
     def tally(self, schedule: Schedule, start: int, stop: int, resources: Resources) -> list[_U64]:
         """The fields of `Tally` for samples `start` to `stop`. `start` must begin a batch."""
@@ -108,14 +139,11 @@ class Observed:
     def best_pairs(
         self, ranks: _U32, start: int, stop: int, limit: int, resources: Resources
     ) -> tuple[_U32, _U64]:
-        """The first `limit` co-occurring pairs by the rank of their cell, and their cells.
+        """The first `limit` pairs by the rank of their cell, and their cells.
 
         The greatest `uint32` leaves a cell out. A pair takes part if its later node, in the order
         of falling degree, is at a position from `start` to `stop`.
         """
-
-    def pairs_of(self, node: int, resources: Resources) -> tuple[_U32, _U64]:
-        """The co-occurring pairs of `node`, and their cells."""
 
     def cells_of(self, pairs: _U32, resources: Resources) -> _U64:
         """The cell of each pair of different nodes."""

@@ -56,9 +56,21 @@ def extra(name: str) -> Iterator[None]:
         raise MissingExtraError(f"this needs {package}; install it with {command}") from None
 
 
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    """Around the use of a file."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise MissingFileError(f"{name}: no such file") from None
+    except OSError as error:
+        raise FileError(f"{name}: {error.strerror or error}") from None
+
+
 def check_type(name: str, value: object, types: UnionType | type) -> None:
     if not isinstance(value, types):
-        allowed = " or ".join(choice.__name__ for choice in get_args(types))
+        choices = [types] if isinstance(types, type) else get_args(types)
+        allowed = " or ".join(choice.__name__ for choice in choices)
         raise InputTypeError(f"{name} must be a {allowed}, not {type(value).__name__}")
 
 

@@ -44,9 +44,11 @@ class Leaders(NamedTuple):
     # The number of pairs before each group, then in all groups.
     pairs_before: NDArray[np.int64]
 
-    @property
-    def ranks(self) -> NDArray[np.int64]:
-        return self.pairs_before[self.groups] + 1
+    def by_cell(self, n_cells: int) -> NDArray[np.int64]:
+        """The rank of each leading cell, and 0 for the others."""
+        ranks = np.zeros(n_cells, np.int64)
+        ranks[self.cells] = self.pairs_before[self.groups] + 1
+        return ranks
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,20 @@ class PooledNull:
         excess: Floats = self.observation.counts[cells] - self.expected(cells)
         return excess / scales[self.observation.pools[cells]]
 
-    def pvalue(self, cells: Cells, alternative: Alternative) -> Floats:
+    def draws(self, cells: Cells) -> Floats:
+        return self._draws[self.observation.pools[cells]]
+
+    def reached(self, cells: Cells, alternative: Alternative) -> NDArray[np.uint64]:
+        """The draws that are at least as extreme; if two-sided, in the smaller tail."""
         tails = {"greater": self.tally.at_least, "less": self.tally.at_most}
         sides = list(tails) if alternative == "two-sided" else [alternative]
-        reached = reduce(np.minimum, (tails[side][cells] for side in sides))
-        draws = self._draws[self.observation.pools[cells]]
-        pvalues: Floats = np.minimum(len(sides) * (reached.astype(float) + 1) / (draws + 1), 1)
+        return reduce(np.minimum, (tails[side][cells] for side in sides))
+
+    def pvalue(self, cells: Cells, alternative: Alternative) -> Floats:
+        tails, reached = 2 if alternative == "two-sided" else 1, self.reached(cells, alternative)
+        pvalues: Floats = np.minimum(
+            tails * (reached.astype(float) + 1) / (self.draws(cells) + 1), 1
+        )
         return pvalues
 
     def leaders(self, n_pairs: int | None = None) -> Leaders:
@@ -105,6 +115,11 @@ class PooledNull:
         opens_group[1:] = (tails[1:] != tails[:-1]) | (z[1:] != z[:-1])
         before = np.concatenate([[0], np.cumsum(self.observation.pairs[cells])])
         return Leaders(cells, np.cumsum(opens_group) - 1, before[np.append(opens_group, True)])
+
+    @cached_property
+    def ranks(self) -> NDArray[np.int64]:
+        """The place of each cell with a pair in the whole z* order."""
+        return self.leaders().by_cell(len(self.observation.counts))
 
     def _contenders(self, tails: Floats, n_pairs: int | None) -> Cells:
         """The cells with a pair, up to the `n_pairs`-th that co-occurs and its ties."""

@@ -1,12 +1,13 @@
 """When an assessment takes its samples."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkassess._observed import Observation
 from linkassess._pilot import LONG_PILOT_ROUNDS, SHORT_PILOT_ROUNDS, Method, Pilot
 from linkassess._resources import Effort
 
+MAX_RESAMPLES = 100_000_000
 # A run this short starts with a short pilot, which would otherwise take more rounds than it does.
 SHORT_RUN_SAMPLES = 200
 # Each divides the sample counts at which the stopping rule compares halves.
@@ -32,10 +33,16 @@ def measure_schedule(
 ) -> Schedule:
     """The schedule for a run of `samples` samples, or for one that the stopping rule ends."""
     is_short = samples is not None and samples < SHORT_RUN_SAMPLES
-    pilot = Pilot(observation.core.graph(), method, ["left"], effort)
+    pilot = Pilot(observation.space.core.graph(), method, ["left"], effort)
     burn_in, thinning, _ = pilot.pace(SHORT_PILOT_ROUNDS if is_short else LONG_PILOT_ROUNDS)
     batch = _batch_length(burn_in / thinning, samples) if thinning else BATCH_LENGTHS[-1]
     return Schedule(method, key, burn_in, thinning, batch)
+
+
+def going_on(schedule: Schedule, samples: int) -> tuple[Schedule, int]:
+    """A schedule for a long run after `samples`, and the first sample of its first unused batch."""
+    batch = _batch_length(schedule.burn_in / max(schedule.thinning, 1), None)
+    return replace(schedule, batch=batch), math.ceil(samples / schedule.batch) * batch
 
 
 def _batch_length(burn_in_samples: float, samples: int | None) -> int:

@@ -6,6 +6,8 @@ import click
 
 import linkassess as la
 from linkassess._cli.assess import assess
+from linkassess._cli.backbone import backbone
+from linkassess._cli.evaluate import evaluate
 from linkassess._cli.randomize import randomize
 
 
@@ -25,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[assess, randomize],
+    commands=[assess, backbone, evaluate, randomize],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(la.__version__, prog_name="linkassess")

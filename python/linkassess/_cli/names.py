@@ -50,11 +50,15 @@ class Names:
         node: Hashable = found[0]
         return node
 
+    def of(self, ids: Labels) -> Labels:
+        """An id without a name stays."""
+        if self.path is None:
+            return ids
+        texts = ids.astype(str)
+        names = pd.Index(self.by_id.reindex(texts))
+        return names.where(names.notna(), texts)
+
     def apply(
         self, table: pd.DataFrame, ends: Iterable[str] = ("source", "target")
     ) -> pd.DataFrame:
-        """An id without a name stays."""
-        if self.path is None:
-            return table
-        ids = {end: table[end].astype(str) for end in ends}
-        return table.assign(**{end: ids[end].map(self.by_id).fillna(ids[end]) for end in ids})
+        return table.assign(**{end: self.of(pd.Index(table[end])) for end in ends})

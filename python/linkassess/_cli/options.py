@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 
 import linkassess as la
-from linkassess._cli.output import WRITERS
+from linkassess._cli.output import FIGURE_FORMATS, WRITERS
 from linkassess._graph import AnyGraph
 from linkassess._pilot import METHODS
 from linkassess._reading import LAYOUT_OPTIONS, logger
@@ -24,7 +24,7 @@ ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target", "missing", "sp
 KIND_OPTIONS = ("bipartite", "undirected", "side", "missing", "spurious")
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
@@ -40,7 +40,7 @@ def _separator(_context: object, _option: object, text: str | None) -> str | Non
 
 
 def reading_options(command: Command) -> Command:
-    return _together(
+    return together(
         click.argument("file"),
         click.option("--bipartite", flag_value=True, default=None, help="FILE has two sides."),
         click.option(
@@ -70,7 +70,7 @@ def reading_options(command: Command) -> Command:
 
 
 def running_options(command: Command) -> Command:
-    return _together(
+    return together(
         click.option(
             "--method",
             type=click.Choice(METHODS),
@@ -84,23 +84,25 @@ def running_options(command: Command) -> Command:
         click.option(
             "-o", "--output", type=Path, metavar="FILE", help=f"Write to {', '.join(WRITERS)}."
         ),
+        click.option(
+            "--plot", type=Path, metavar="FILE", help=f"Draw {', '.join(FIGURE_FORMATS)}."
+        ),
         click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary."),
     )(command)
 
 
 def start_reporting(quiet: bool) -> bool | None:
     """Send summaries to standard error until the command ends, and return its `progress`."""
-    if quiet:
-        return False
-    click.get_current_context().with_resource(_summaries_on_stderr())
-    return None
+    level = logging.WARNING if quiet else logging.INFO
+    click.get_current_context().with_resource(_summaries_on_stderr(level))
+    return False if quiet else None
 
 
 @contextmanager
-def _summaries_on_stderr() -> Iterator[None]:
+def _summaries_on_stderr(level: int) -> Iterator[None]:
     handler = logging.StreamHandler()
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(level)
     try:
         yield
     finally:

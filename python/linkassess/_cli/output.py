@@ -1,10 +1,7 @@
 """Where tables go: to a terminal, a pipe or a file. They are written as they come."""
 
-import os
 import sys
-import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from linkassess._errors import FileError, InputError
+from linkassess._errors import FileError, InputError, extra
+from linkassess._writing import written_whole
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
 NUMBER_FORMATS = {
@@ -25,7 +23,13 @@ NUMBER_FORMATS = {
     "std": ".2f",
     "z": ".1f",
     "pvalue": ".2g",
+    "adjusted": ".2g",
     "rank": "d",
+    "sign": "+d",
+    "samples_needed": ",d",
+    **dict.fromkeys(["ppv_k", "local_ppv_k", "ndcg", "auc"], ".3f"),
+    "true_pairs": "d",
+    "dropped_nodes": "d",
 }
 
 
@@ -79,6 +83,12 @@ def deliver(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
         sys.stdout.buffer.flush()
 
 
+def draw(figure: Callable[[], Any], path: Path | None) -> None:
+    if path is not None:
+        with written_whole(path) as draft:
+            figure().savefig(draft, dpi=150)
+
+
 def aligned(table: pd.DataFrame) -> str:
     columns = []
     for name in table.columns:
@@ -104,23 +114,12 @@ def check_destination(
         return
     if path.suffix.lower() not in formats:
         raise InputError(f"{path}: the output's name must end in one of {', '.join(formats)}")
+    if formats is FIGURE_FORMATS:
+        with extra("plot"):
+            import matplotlib
+        matplotlib.use("agg")
     if not path.parent.is_dir():
         raise FileError(f"{path}: there is no folder {path.parent}")
     sources = [Path("/dev/stdin" if name == "-" else name).expanduser() for name in inputs if name]
     if path.exists() and any(source.exists() and source.samefile(path) for source in sources):
         raise InputError(f"{path}: the output would overwrite an input")
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """A draft that replaces `path` once it is complete. If interrupted, what was there stays."""
-    target = Path(os.path.realpath(path))
-    try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".linkassess-") as folder:
-            draft = Path(folder, path.name)
-            yield draft
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-    except OSError as error:
-        raise FileError(f"{path}: {error.strerror or error}") from None

@@ -8,7 +8,7 @@ import click
 import linkassess as la
 from linkassess._cli.names import Names
 from linkassess._cli.options import read, reading_options, running_options, start_reporting
-from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, written_whole
+from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw
 from linkassess._pilot import Method
 from linkassess._reading import logger
 from linkassess._resources import seed_from
@@ -20,7 +20,6 @@ NUMBER = "{}"
 @reading_options
 @click.option("-n", "--n-samples", type=click.IntRange(min=1), help="Graphs to draw.  [default: 1]")
 @click.option("--rounds", type=int, help="For each graph.  [default: as many as FILE needs]")
-@click.option("--plot", type=Path, metavar="FILE", help="Draw how fast the chain mixes.")
 @running_options
 def randomize(
     file: str,
@@ -38,7 +37,7 @@ def randomize(
     """List the edges of random graphs with the degrees of FILE (- for standard input).
 
     With -n, a first column numbers the graphs from 1. If the output's name holds {}, each graph
-    gets a file of its own, with its number there.
+    gets a file of its own, with its number there. --plot draws how fast the chain mixes.
 
     \b
     Examples:
@@ -61,10 +60,7 @@ def randomize(
     running: dict[str, Any] = {"method": method, "workers": workers, "progress": progress}
     samples = la.samples(graph, count, rounds=rounds, rng=seed, **running)
     logger.info(f"seed {seed}")
-    if plot is not None:
-        figure = la.mixing(graph, **running).plot()
-        with written_whole(plot) as draft:
-            figure.savefig(draft)
+    draw(lambda: la.mixing(graph, **running).plot(), plot)
 
     tables = enumerate((names.apply(sample.edges(), named) for sample in samples), start=1)
     if output is not None and NUMBER in output.name:

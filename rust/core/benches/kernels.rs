@@ -9,7 +9,7 @@ use std::time::Duration;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use linkassess_core::assess::{Observed, Sampler, Schedule};
 use linkassess_core::chain::{Chain, Focus, Method, Storage};
-use linkassess_core::count::{Counter, Kernel, Layout};
+use linkassess_core::count::{Counter, Kernel, Layout, Ordered};
 use linkassess_core::graph::{Adjacency, Graph};
 use linkassess_core::random::{Random, Stream};
 use linkassess_core::runner::{Runner, Signal};
@@ -71,7 +71,7 @@ fn samples(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements((schedule.batch * graph.n_entries()) as u64));
         for (set, level) in simd::available() {
             let mut runner = Runner::new(1, level);
-            let (observed, _) = Observed::new(&graph, &mut runner).unwrap();
+            let (observed, _) = Observed::new(Ordered::new(&graph).into(), &mut runner).unwrap();
             let sampler = Sampler::new(&observed, schedule, level);
             group.bench_function(set, |bencher| {
                 bencher.iter(|| sampler.tally(0..schedule.batch, &mut runner));

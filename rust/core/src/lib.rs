@@ -1,9 +1,9 @@
 //! The counting half of linkassess: integers in, integers out.
 //!
 //! [`graph`] stores a graph, [`chain`] shuffles it, and [`count`] finds co-occurrences. On those,
-//! [`mixing`] traces how fast a chain forgets its start, [`randomize`] streams random graphs, and
-//! [`assess`] tallies the null model. Labels, p-values and the choice of how long to run belong to
-//! the Python package.
+//! [`mixing`] traces how fast a chain forgets its start, [`randomize`] streams random graphs,
+//! [`assess`] tallies the null model, and [`ranking`] finds the best pairs by any score. Labels,
+//! p-values and the choice of how long to run belong to the Python package.
 
 pub mod assess;
 pub mod chain;
@@ -12,6 +12,7 @@ pub mod graph;
 pub mod mixing;
 pub mod random;
 pub mod randomize;
+pub mod ranking;
 pub mod runner;
 pub mod simd;
 

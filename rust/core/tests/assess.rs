@@ -6,6 +6,7 @@ use common::{cooccurrences, graph_of, graphs, seeded, skewed_graph};
 use linkassess_core::Error;
 use linkassess_core::assess::{Observed, Sampler, Schedule};
 use linkassess_core::chain::{Focus, Method, Storage};
+use linkassess_core::count::Ordered;
 use linkassess_core::graph::{Graph, Kind};
 use linkassess_core::runner::Runner;
 use linkassess_core::simd::{self, Level};
@@ -24,12 +25,12 @@ fn runner() -> Runner<'static> {
 }
 
 fn cheapest_sampler(observed: &Observed) -> Sampler<'_> {
-    let method = Method::Global(Storage::cheapest(observed.graph()), Focus::Left);
+    let method = Method::Global(Storage::cheapest(&observed.input().graph), Focus::Left);
     Sampler::new(observed, Schedule { method, ..SCHEDULE }, Level::new())
 }
 
 fn assert_tally_matches_histogram(graph: Graph, pair: [u32; 2]) {
-    let (observed, cells) = Observed::new(&graph, &mut runner()).unwrap();
+    let (observed, cells) = Observed::new(Ordered::new(&graph).into(), &mut runner()).unwrap();
     let sampler = cheapest_sampler(&observed);
     let totals = sampler.tally(0..8, &mut runner()).unwrap();
     let histogram = sampler.histogram(pair, 8, &mut runner()).unwrap();
@@ -52,7 +53,7 @@ proptest! {
 
     #[test]
     fn every_pair_lies_in_a_cell_of_its_count(graph in graphs()) {
-        let (observed, cells) = Observed::new(&graph, &mut runner())?;
+        let (observed, cells) = Observed::new(Ordered::new(&graph).into(), &mut runner())?;
         let counts = cooccurrences(&graph);
         let nodes = graph.left().nodes();
         let pairs: Vec<_> = nodes.flat_map(|b| (0..b).map(move |a| [a, b])).collect();
@@ -66,10 +67,11 @@ proptest! {
 
     #[test]
     fn a_short_list_is_the_head_of_the_full_one(graph in graphs(), limit in 0..300usize) {
-        let (observed, cells) = Observed::new(&graph, &mut runner())?;
+        let (observed, cells) = Observed::new(Ordered::new(&graph).into(), &mut runner())?;
         let ranks: Vec<u32> = cells.counts.iter().map(|count| count % 3).collect();
         let best = |limit| observed.best_pairs(&ranks, graph.left().nodes(), limit, &mut runner());
         let all = best(usize::MAX)?;
+        prop_assert_eq!(all.len() as u64, cells.pairs.iter().sum::<u64>());
         prop_assert!(all.is_sorted_by_key(|pair| (ranks[pair.cell as usize], pair.nodes)));
         prop_assert_eq!(best(limit)?, &all[..limit.min(all.len())]);
     }
@@ -92,7 +94,7 @@ fn tallies_hold_with_too_many_pools_for_collectors() {
 #[test]
 fn totals_depend_on_neither_workers_nor_instruction_set() {
     for graph in [skewed_graph(700, 300, 20_000, 1), skewed_graph(3000, 9000, 30_000, 2)] {
-        let (observed, _) = Observed::new(&graph, &mut runner()).unwrap();
+        let (observed, _) = Observed::new(Ordered::new(&graph).into(), &mut runner()).unwrap();
         let sampler = cheapest_sampler(&observed);
         let expected = sampler.tally(0..20, &mut Runner::new(1, Level::baseline())).unwrap();
         for (name, level) in simd::available() {
@@ -104,7 +106,8 @@ fn totals_depend_on_neither_workers_nor_instruction_set() {
 
 #[test]
 fn a_later_call_goes_on_where_an_earlier_one_stopped() {
-    let (observed, _) = Observed::new(&skewed_graph(40, 60, 400, 1), &mut runner()).unwrap();
+    let (observed, _) =
+        Observed::new(Ordered::new(&skewed_graph(40, 60, 400, 1)).into(), &mut runner()).unwrap();
     let sampler = Sampler::new(&observed, SCHEDULE, Level::new());
     let [head, tail, whole] =
         [0..6, 6..14, 0..14].map(|part| sampler.tally(part, &mut runner()).unwrap());
@@ -114,7 +117,8 @@ fn a_later_call_goes_on_where_an_earlier_one_stopped() {
 
 #[test]
 fn the_watcher_can_cancel() {
-    let (observed, _) = Observed::new(&skewed_graph(40, 60, 400, 1), &mut runner()).unwrap();
+    let (observed, _) =
+        Observed::new(Ordered::new(&skewed_graph(40, 60, 400, 1)).into(), &mut runner()).unwrap();
     let mut impatient = runner().watched_by(|_| ControlFlow::Break(()));
     let endless = Sampler::new(&observed, SCHEDULE, Level::new()).tally(0..1 << 30, &mut impatient);
     assert!(matches!(endless, Err(Error::Cancelled)));

@@ -1,12 +1,16 @@
 //! Bindings of `linkassess_core::assess`.
 
-use linkassess_core::assess::{self, Pair, Sampler, Schedule};
+use std::sync::Arc;
+
+use linkassess_core::assess::{self, Sampler, Schedule};
 use linkassess_core::chain::Focus;
+use linkassess_core::ranking;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, NodePairs, as_pairs, node_pairs};
-use crate::graph::{Graph, method_for};
+use crate::graph::method_for;
+use crate::ranking::{Ordered, Ranking};
 use crate::resources::Resources;
 
 type PairsAndCells<'py> = (NodePairs<'py>, Array<'py, u64>);
@@ -23,27 +27,28 @@ struct PySchedule {
 }
 
 #[pyclass(frozen, module = "linkassess._core")]
-pub struct Observed(assess::Observed);
+pub struct Observed(Arc<assess::Observed>);
 
 #[pyfunction]
 pub fn observe<'py>(
     py: Python<'py>,
-    graph: &Graph,
+    input: &Ordered,
     resources: &Resources,
 ) -> PyResult<(Observed, CellArrays<'py>)> {
-    let (observed, cells) = resources.run(py, |runner| assess::Observed::new(&graph.0, runner))?;
+    let (observed, cells) =
+        resources.run(py, |runner| assess::Observed::new(input.0.clone(), runner))?;
     let arrays = (
         cells.pool_starts.into_pyarray(py),
         cells.counts.into_pyarray(py),
         cells.pairs.into_pyarray(py),
     );
-    Ok((Observed(observed), arrays))
+    Ok((Observed(Arc::new(observed)), arrays))
 }
 
 #[pymethods]
 impl Observed {
-    fn graph(&self) -> Graph {
-        Graph(self.0.graph().clone())
+    fn ranking(&self, scores: PyReadonlyArray1<f64>) -> PyResult<Ranking> {
+        Ok(Ranking(ranking::Ranking::by_cells(self.0.clone(), scores.as_slice()?.to_vec())))
     }
 
     fn tally<'py>(
@@ -87,17 +92,9 @@ impl Observed {
     ) -> PyResult<PairsAndCells<'py>> {
         let ranks = ranks.as_slice()?;
         let pairs =
-            resources.run(py, |runner| self.0.best_pairs(ranks, start..stop, limit, runner));
-        pairs_and_cells(py, &pairs?)
-    }
-
-    fn pairs_of<'py>(
-        &self,
-        py: Python<'py>,
-        node: u32,
-        resources: &Resources,
-    ) -> PyResult<PairsAndCells<'py>> {
-        pairs_and_cells(py, &resources.run(py, |runner| self.0.pairs_of(node, runner.level()))?)
+            resources.run(py, |runner| self.0.best_pairs(ranks, start..stop, limit, runner))?;
+        let cells = PyArray1::from_iter(py, pairs.iter().map(|pair| pair.cell));
+        Ok((node_pairs(py, pairs.iter().map(|pair| pair.nodes))?, cells))
     }
 
     fn cells_of<'py>(
@@ -115,16 +112,11 @@ impl Observed {
     fn schedule(&self, schedule: PySchedule) -> PyResult<Schedule> {
         let PySchedule { method, key, burn_in, thinning, batch } = schedule;
         Ok(Schedule {
-            method: method_for(self.0.graph(), &method, Focus::Left)?,
+            method: method_for(&self.0.input().graph, &method, Focus::Left)?,
             seed: key,
             burn_in,
             thinning,
             batch,
         })
     }
-}
-
-fn pairs_and_cells<'py>(py: Python<'py>, pairs: &[Pair]) -> PyResult<PairsAndCells<'py>> {
-    let cells = PyArray1::from_iter(py, pairs.iter().map(|pair| pair.cell));
-    Ok((node_pairs(py, pairs.iter().map(|pair| pair.nodes))?, cells))
 }

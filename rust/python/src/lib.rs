@@ -7,6 +7,7 @@ mod assess;
 mod graph;
 mod mixing;
 mod randomize;
+mod ranking;
 mod resources;
 
 use pyo3::prelude::*;
@@ -24,6 +25,8 @@ mod _core {
     use crate::mixing::Pilot;
     #[pymodule_export]
     use crate::randomize::Samples;
+    #[pymodule_export]
+    use crate::ranking::{Ordered, Ranking};
     #[pymodule_export]
     use crate::resources::Resources;
 

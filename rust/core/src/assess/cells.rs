@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Classes;
+use crate::count::Classes;
 
 /// How many pairs of one class with a class of higher or equal degree have one count above zero.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,16 +10,13 @@
 //! cell is that of count 0.
 
 mod cells;
-mod classes;
 mod inbox;
 mod observed;
 mod queries;
 mod sampler;
-mod survey;
 mod tally;
 
 pub use cells::Cells;
-use classes::Classes;
 pub use observed::Observed;
 pub use queries::Pair;
 pub use sampler::{Sampler, Schedule};

@@ -1,90 +1,89 @@
-//! The input graph, ordered for counting.
+//! The pass over all observed pairs that finds the cells.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::Classes;
-use super::cells::{CellIndex, Cells};
+use super::cells::{CellIndex, Cells, Finding};
 use crate::Result;
-use crate::count::{Counter, Kernel, Layout, Row};
-use crate::graph::{Adjacency, Graph, Kind, check_nodes, inverse};
-use crate::runner::Runner;
-use crate::simd::Level;
-
-/// Large classes are cut into strips of this many nodes, so that workers share them.
-const STRIP_NODES: usize = 256;
+use crate::count::{Counter, Ordered, Strip};
+use crate::runner::{Runner, Signal};
 
 pub struct Observed {
-    /// Both sides renumbered by falling degree.
-    pub(super) graph: Arc<Graph>,
-    pub(super) classes: Classes,
+    pub(super) input: Arc<Ordered>,
     /// One for each class.
     pub(super) indexes: Vec<CellIndex>,
-    /// The caller's number of each left node, and the reverse.
-    pub(super) callers: Vec<u32>,
-    pub(super) positions: Vec<u32>,
-    layout: Layout,
-    pub(super) counting_steps: u64,
-}
-
-/// Some nodes of one class.
-pub(super) struct Strip {
-    pub class: usize,
-    pub nodes: Range<u32>,
 }
 
 impl Observed {
-    pub fn new(input: &Graph, runner: &mut Runner) -> Result<(Self, Cells)> {
-        assert!(input.kind() != Kind::Directed, "a directed graph has no pools by one degree");
-        let orders = input.degree_orders();
-        let graph = Arc::new(input.renumbered(&orders));
-        let [callers, _] = orders;
-        let positions = inverse(&callers);
-
-        let n_left = graph.left().len() as u32;
-        let (kernel, counting_steps) = Kernel::cheapest(&graph, n_left);
-        let mut layout = Layout::new(kernel, graph.kind(), n_left);
-        layout.load(Adjacency::Lists(graph.right()));
-        let classes = Classes::new(graph.left().degrees());
-        let indexes = Vec::new();
-        let mut observed =
-            Self { graph, classes, indexes, callers, positions, layout, counting_steps };
+    pub fn new(input: Arc<Ordered>, runner: &mut Runner) -> Result<(Self, Cells)> {
+        let mut observed = Self { input, indexes: Vec::new() };
         let cells = observed.index_cells(runner)?;
         Ok((observed, cells))
     }
 
-    /// The input, renumbered by falling degree.
-    pub fn graph(&self) -> &Arc<Graph> {
-        &self.graph
+    pub fn input(&self) -> &Arc<Ordered> {
+        &self.input
     }
 
-    pub(super) fn position(&self, node: u32) -> Result<u32> {
-        check_nodes([node].into_iter(), self.positions.len())?;
-        Ok(self.positions[node as usize])
+    fn index_cells(&mut self, runner: &mut Runner) -> Result<Cells> {
+        let strips = self.input.strips(self.input.graph.left().nodes());
+        let level = runner.level();
+        let findings = runner.map(
+            strips.len(),
+            self.input.counting_steps,
+            |_| (self.input.counter(level), Vec::new()),
+            |(counter, table), unit, signal| self.survey(&strips[unit], counter, table, signal),
+        )?;
+        let mut cells = Cells::default();
+        let mut by_strip = strips.iter().zip(findings).peekable();
+        for class in 0..self.input.classes.len() {
+            let (_, mut findings) = by_strip.next().expect("every class has a strip");
+            while let Some((_, more)) = by_strip.next_if(|(strip, _)| strip.class == class) {
+                findings = merged(findings, more);
+            }
+            self.indexes.push(CellIndex::new(&self.input.classes, class, &findings, &mut cells));
+        }
+        Ok(cells)
     }
 
-    pub(super) fn strips(&self, positions: Range<u32>) -> Vec<Strip> {
-        let strips_of = |class| {
-            let nodes = self.classes.nodes(class);
-            let end = nodes.end.min(positions.end);
-            (nodes.start.max(positions.start)..end).step_by(STRIP_NODES).map(move |start| Strip {
-                class,
-                nodes: start..end.min(start + STRIP_NODES as u32),
-            })
+    /// The sorted findings of one strip. `table` is all zero before and after.
+    fn survey(
+        &self,
+        strip: &Strip,
+        counter: &mut Counter,
+        table: &mut Vec<u64>,
+        signal: &Signal,
+    ) -> Result<Vec<Finding>> {
+        // Partners have this degree or more, so the table is no larger than about the edge list.
+        let width = self.input.classes.degrees()[strip.class] as usize + 1;
+        table.resize(table.len().max(width * (strip.class + 1)), 0);
+        let mut seen = Vec::new();
+        for node in strip.nodes.clone() {
+            signal.check()?;
+            for (partner, count) in self.input.row(counter, node, node).iter() {
+                let slot = self.input.classes.of(partner) * width + count as usize;
+                if table[slot] == 0 {
+                    seen.push(slot as u32);
+                }
+                table[slot] += 1;
+            }
+        }
+        seen.sort_unstable();
+        let finding = |slot: u32| Finding {
+            partner_class: slot / width as u32,
+            count: slot % width as u32,
+            pairs: std::mem::take(&mut table[slot as usize]),
         };
-        (0..self.classes.len()).flat_map(strips_of).collect()
+        Ok(seen.into_iter().map(finding).collect())
     }
+}
 
-    pub(super) fn counter(&self, level: Level) -> Counter {
-        Counter::new(level, self.callers.len())
-    }
-
-    pub(super) fn right_side(&self) -> Adjacency<'_> {
-        self.layout.of(Adjacency::Lists(self.graph.right()))
-    }
-
-    /// The co-occurrences of a node with the nodes before it.
-    pub(super) fn row<'a>(&self, counter: &'a mut Counter, node: u32) -> Row<'a> {
-        counter.row(self.right_side(), self.graph.left().of(node), node)
-    }
+fn merged(mut findings: Vec<Finding>, more: Vec<Finding>) -> Vec<Finding> {
+    findings.extend(more);
+    findings.sort();
+    findings.dedup_by(|next, kept| {
+        let same = (next.partner_class, next.count) == (kept.partner_class, kept.count);
+        kept.pairs += if same { next.pairs } else { 0 };
+        same
+    });
+    findings
 }

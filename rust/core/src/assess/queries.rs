@@ -9,12 +9,11 @@ use std::sync::Mutex;
 use super::Observed;
 use super::cells::CellIndex;
 use crate::Result;
-use crate::count::Overlap;
-use crate::graph::check_nodes;
+use crate::ranking::{Shortlist, admits};
 use crate::runner::{Runner, lock};
-use crate::simd::Level;
 
-const PAIRS_PER_UNIT: usize = 4096;
+/// The rank of a cell that is not wanted.
+const LEFT_OUT: u32 = u32::MAX;
 
 /// Two left nodes, by the caller's numbers, and their cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +23,7 @@ pub struct Pair {
 }
 
 impl Observed {
-    /// The first `limit` co-occurring pairs by the rank of their cell, then by their nodes.
+    /// The first `limit` pairs by the rank of their cell, then by their nodes.
     ///
     /// `ranks` has an entry for each cell; `u32::MAX` leaves the cell out. Only the pairs whose
     /// node of lower degree is at one of `positions` in the order of falling degree take part.
@@ -38,36 +37,58 @@ impl Observed {
         let best_rank = |index: &CellIndex| {
             ranks[index.first_cell..][..index.n_cells]
                 .iter()
-                .fold(u32::MAX, |best, &rank| best.min(rank))
+                .fold(LEFT_OUT, |best, &rank| best.min(rank))
         };
         let best_ranks: Vec<u32> = self.indexes.iter().map(best_rank).collect();
+        let (input, level) = (&*self.input, runner.level());
         // With the best strips first, the cutoff soon rules out the rest.
-        let mut strips = self.strips(positions);
+        let mut strips = input.strips(positions);
+        strips.retain(|strip| best_ranks[strip.class] != LEFT_OUT);
         strips.sort_by_key(|strip| best_ranks[strip.class]);
 
-        let level = runner.level();
         let shortlist = Mutex::new(Shortlist::new(limit));
         runner.map(
             strips.len(),
-            self.counting_steps,
-            |_| (self.counter(level), Vec::new()),
-            |(counter, candidates), unit, signal| {
-                let index = &self.indexes[strips[unit].class];
+            input.counting_steps,
+            |_| (input.counter(level), Vec::new(), vec![false; input.callers.len()]),
+            |(counter, candidates, cooccurs), unit, signal| {
+                let (class, index) = (strips[unit].class, &self.indexes[strips[unit].class]);
+                let zero_cells = (0..=class).map(|other| (other, index.cell(other, 0)));
+                let zero_cells: Vec<_> =
+                    zero_cells.filter(|&(_, cell)| ranks[cell] != LEFT_OUT).collect();
                 let mut cutoff = lock(&shortlist).cutoff;
                 for node in strips[unit].nodes.clone() {
-                    if best_ranks[strips[unit].class] > cutoff.0 {
-                        break;
-                    }
                     signal.check()?;
-                    for (partner, count) in self.row(counter, node).iter() {
-                        let cell = index.cell(self.classes.of(partner), count);
-                        if ranks[cell] <= cutoff.0 {
-                            let [a, b] = [node, partner].map(|n| self.callers[n as usize]);
-                            let pair = Pair { nodes: [a.min(b), a.max(b)], cell: cell as u64 };
-                            if (ranks[cell], pair.nodes) < cutoff {
-                                candidates.push((ranks[cell], pair));
-                            }
+                    let first_possible = Pair { nodes: [0, input.callers[node as usize]], cell: 0 };
+                    if !admits(cutoff, (best_ranks[class], first_possible)) {
+                        continue;
+                    }
+                    let last_rank = cutoff.map_or(LEFT_OUT - 1, |(rank, _)| rank);
+                    let mut offer = |partner, cell: usize| {
+                        if ranks[cell] <= last_rank {
+                            let pair = Pair {
+                                nodes: input.callers_of([node, partner]),
+                                cell: cell as u64,
+                            };
+                            candidates.extend(
+                                Some((ranks[cell], pair)).filter(|&item| admits(cutoff, item)),
+                            );
                         }
+                    };
+                    let row = input.row(counter, node, node);
+                    for (partner, count) in row.iter() {
+                        offer(partner, index.cell(input.classes.of(partner), count));
+                    }
+                    if !zero_cells.is_empty() {
+                        row.partners.iter().for_each(|&partner| cooccurs[partner as usize] = true);
+                        for &(other, cell) in &zero_cells {
+                            let partners =
+                                input.classes.nodes(other).take_while(|&partner| partner < node);
+                            partners
+                                .filter(|&partner| !cooccurs[partner as usize])
+                                .for_each(|partner| offer(partner, cell));
+                        }
+                        row.partners.iter().for_each(|&partner| cooccurs[partner as usize] = false);
                     }
                     if !candidates.is_empty() {
                         cutoff = lock(&shortlist).absorb(candidates);
@@ -76,88 +97,16 @@ impl Observed {
                 Ok(())
             },
         )?;
-        Ok(lock(&shortlist).take_sorted())
-    }
-
-    /// Every pair of `node` with a node that shares a neighbour with it, `node` first.
-    pub fn pairs_of(&self, node: u32, level: Level) -> Result<Vec<Pair>> {
-        let position = self.position(node)?;
-        let mut counter = self.counter(level);
-        let everyone = self.callers.len() as u32;
-        let row = counter.row(self.right_side(), self.graph.left().of(position), everyone);
-        let pair = |(partner, count): (u32, u32)| Pair {
-            nodes: [node, self.callers[partner as usize]],
-            cell: self.cell([position, partner], count),
-        };
-        Ok(row.iter().filter(|&(partner, _)| partner != position).map(pair).collect())
+        Ok(lock(&shortlist).take_sorted().map(|(_, pair)| pair).collect())
     }
 
     /// The cell of each pair of different nodes.
     pub fn cells_of(&self, pairs: &[[u32; 2]], runner: &mut Runner) -> Result<Vec<u64>> {
-        check_nodes(pairs.as_flattened().iter().copied(), self.callers.len())?;
-        // Sorted by their node of higher degree, pairs cost the lower degree each.
-        let ordered = |(&nodes, place): (&[u32; 2], usize)| {
-            let [a, b] = nodes.map(|node| self.positions[node as usize]);
-            (a.min(b), a.max(b), place)
-        };
-        let mut queries: Vec<_> = pairs.iter().zip(0..).map(ordered).collect();
-        queries.sort_unstable();
-        let units: Vec<_> = queries.chunks(PAIRS_PER_UNIT).collect();
-        let left = self.graph.left();
-        let answers = runner.map(
-            units.len(),
-            queries.iter().map(|query| u64::from(left.degree(query.1))).sum(),
-            |_| Overlap::new(self.graph.right().len()),
-            |overlap, unit, _| {
-                let mut cells = Vec::with_capacity(units[unit].len());
-                for run in units[unit].chunk_by(|x, y| x.0 == y.0) {
-                    overlap.with(left.of(run[0].0), |shared| {
-                        let cell = |&(a, b, _): &_| self.cell([a, b], shared(left.of(b)));
-                        cells.extend(run.iter().map(cell));
-                    });
-                }
-                Ok(cells)
-            },
-        )?;
-        let mut cells = vec![0; pairs.len()];
-        for (query, cell) in queries.iter().zip(answers.into_iter().flatten()) {
-            cells[query.2] = cell;
-        }
-        Ok(cells)
+        self.input.map_pairs(pairs, runner, |positions, count| self.cell(positions, count))
     }
 
-    fn cell(&self, positions: [u32; 2], count: u32) -> u64 {
-        let [a, b] = positions.map(|position| self.classes.of(position));
+    pub(crate) fn cell(&self, positions: [u32; 2], count: u32) -> u64 {
+        let [a, b] = positions.map(|position| self.input.classes.of(position));
         self.indexes[a.max(b)].cell(a.min(b), count) as u64
-    }
-}
-
-/// The best `limit` of the ranked pairs that it is given, in memory for about twice as many.
-struct Shortlist {
-    limit: usize,
-    pairs: Vec<(u32, Pair)>,
-    /// Only a lower (rank, nodes) can still get in.
-    cutoff: (u32, [u32; 2]),
-}
-
-impl Shortlist {
-    fn new(limit: usize) -> Self {
-        Self { limit, pairs: Vec::new(), cutoff: (u32::MAX - 1, [u32::MAX; 2]) }
-    }
-
-    /// Empties `candidates` and returns the cutoff.
-    fn absorb(&mut self, candidates: &mut Vec<(u32, Pair)>) -> (u32, [u32; 2]) {
-        self.pairs.append(candidates);
-        if self.pairs.len() / 2 > self.limit {
-            let (rank, pair) = *self.pairs.select_nth_unstable(self.limit).1;
-            self.cutoff = (rank, pair.nodes);
-            self.pairs.truncate(self.limit);
-        }
-        self.cutoff
-    }
-
-    fn take_sorted(&mut self) -> Vec<Pair> {
-        self.pairs.sort_unstable();
-        std::mem::take(&mut self.pairs).into_iter().take(self.limit).map(|(_, pair)| pair).collect()
     }
 }

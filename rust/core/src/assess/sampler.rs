@@ -10,12 +10,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::Observed;
 use super::inbox::Partners;
 use super::tally::{Tally, Totals};
-use super::{Classes, Observed};
 use crate::Result;
 use crate::chain::{Chain, Method, round_steps};
-use crate::count::{Counter, Kernel, Layout, wedges_among};
+use crate::count::{Classes, Counter, Kernel, Layout, wedges_among};
 use crate::graph::{Adjacency, Side};
 use crate::random::{Random, Stream};
 use crate::runner::{Runner, Signal};
@@ -74,10 +74,11 @@ impl Desk {
 impl<'a> Sampler<'a> {
     pub fn new(observed: &'a Observed, schedule: Schedule, level: Level) -> Self {
         let (mut order, rest) = choose_panel(observed);
-        let panel = Classes::new(order.iter().map(|&node| observed.graph.left().degree(node)));
+        let panel =
+            Classes::new(order.iter().map(|&node| observed.input.graph.left().degree(node)));
         let counted = order.len() as u32;
         order.extend(rest);
-        let graph = observed.graph.with_left_order(order);
+        let graph = observed.input.graph.with_left_order(order);
         let start = Chain::new(&graph, schedule.method, level);
         let (kernel, counting_steps) = Kernel::cheapest(&graph, counted);
         let steps_per_sample =
@@ -112,7 +113,8 @@ impl<'a> Sampler<'a> {
         samples: usize,
         runner: &mut Runner,
     ) -> Result<BTreeMap<u32, u64>> {
-        let class = |node| self.observed.position(node).map(|at| self.observed.classes.of(at));
+        let class =
+            |node| self.observed.input.position(node).map(|at| self.observed.input.classes.of(at));
         let (a, b) = (class(a)?, class(b)?);
         let (nodes, partners) = (self.panel.nodes(a.max(b)), self.panel.nodes(a.min(b)));
         let parts = self.visit(
@@ -152,7 +154,7 @@ impl<'a> Sampler<'a> {
         let level = runner.level();
         let counted = self.panel.of_nodes().len();
         let desk = || Desk {
-            layout: Layout::new(self.kernel, self.observed.graph.kind(), counted as u32),
+            layout: Layout::new(self.kernel, self.observed.input.graph.kind(), counted as u32),
             counter: Counter::new(level, counted),
             neighbors: Vec::new(),
             level,
@@ -180,7 +182,7 @@ impl<'a> Sampler<'a> {
 
 /// Splits the left nodes into the panel and the rest, by degrees alone.
 fn choose_panel(observed: &Observed) -> (Vec<u32>, Vec<u32>) {
-    let (graph, classes) = (&observed.graph, &observed.classes);
+    let (graph, classes) = (&observed.input.graph, &observed.input.classes);
     // Two random edges meet at a right node with a chance of about 2 wedges / edges^2.
     let wedges = u128::from(wedges_among(graph.right(), u32::MAX)).max(1);
     let edges_per_class =

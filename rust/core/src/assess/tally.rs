@@ -8,10 +8,10 @@ use std::sync::Mutex;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::Classes;
 use super::cells::CellIndex;
 use super::inbox::{Draws, Inbox, Partners, WINDOW};
 use crate::Result;
+use crate::count::Classes;
 use crate::count::Counts;
 use crate::runner::{Runner, lock};
 

@@ -4,6 +4,8 @@
 //! lists then meet the fewest partners. They give the same counts, so the choice is free.
 
 mod adding;
+mod classes;
+mod ordered;
 mod overlap;
 mod wedges;
 
@@ -11,6 +13,9 @@ use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 
 use crate::graph::{Adjacency, BitRows, Graph, Kind, Lists};
 use crate::simd::{LANES, lane_numbers};
+pub(crate) use classes::Classes;
+pub use ordered::Ordered;
+pub(crate) use ordered::Strip;
 pub(crate) use overlap::Overlap;
 use wedges::WedgeCounter;
 

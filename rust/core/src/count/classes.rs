@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Runs of nodes with equal degree, by falling degree.
-pub(super) struct Classes {
+pub(crate) struct Classes {
     degrees: Vec<u32>,
     starts: Vec<u32>,
     class_of: Vec<u32>,

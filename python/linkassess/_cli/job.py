@@ -1,0 +1,67 @@
+"""What the commands that assess a graph have in common."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import linkassess as la
+from linkassess._cli.names import Names
+from linkassess._cli.options import Command, read, reading_options, start_reporting, together
+from linkassess._cli.output import FIGURE_FORMATS, check_destination
+from linkassess._graph import SIDES, Side
+from linkassess._pilot import Method
+from linkassess._reading import logger
+
+STOP_REASONS = {
+    "n_resamples": "as asked",
+    "settled": "the best pairs have settled",
+    "limit": "the limit; the order of the best pairs is still noisy",
+}
+
+
+def job_options(command: Command) -> Command:
+    return together(
+        reading_options,
+        click.option("--side", type=click.Choice(SIDES), help="Whose pairs.  [default: left]"),
+        click.option("--n-resamples", type=int, help="Graphs to draw.  [default: until settled]"),
+    )(command)
+
+
+class Job:
+    """A graph that has been read and checked, so that mistakes show before the long part."""
+
+    def __init__(
+        self,
+        file: str,
+        side: Side | None,
+        n_resamples: int | None,
+        method: Method,
+        seed: int | None,
+        workers: int | None,
+        labels: str | None,
+        plot: Path | None,
+        quiet: bool,
+        **reading: Any,
+    ) -> None:
+        check_destination(plot, [file, labels], FIGURE_FORMATS)
+        progress = start_reporting(quiet)
+        self.names = Names.read(labels, reading["encoding"])
+        graph = read(file, {**reading, "side": side}, ids_may_overlap=True)
+        if isinstance(graph, la.DiGraph):
+            raise click.UsageError("a directed graph cannot be assessed; give --undirected")
+        self.graph, self.plot = graph, plot
+        self.side = None if isinstance(graph, la.Graph) else side or "left"
+        self.ids = graph.labels() if isinstance(graph, la.Graph) else graph.labels(side or "left")
+        self.names.check(self.ids)
+        self.effort: dict[str, Any] = {"workers": workers, "progress": progress}
+        self._sampling: dict[str, Any] = {"n_resamples": n_resamples, "method": method, "rng": seed}
+
+    def assess(self) -> la.Assessment:
+        result = la.assess(self.graph, side=self.side or "left", **self._sampling, **self.effort)
+        run = result.diagnostics
+        logger.info(
+            f"{run.samples:,} samples ({STOP_REASONS[run.stopped]}); "
+            f"burn-in {run.burn_in} rounds, thinning {run.thinning}, seed {run.seed}"
+        )
+        return result

@@ -1,0 +1,76 @@
+"""How the quality of z* grows with the samples and with the length of the chain."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from linkassess._assessment import Assessment
+from linkassess._errors import check_type, extra
+from linkassess._evaluation import ppv_k
+from linkassess._null import PooledNull, Tally
+from linkassess._schedule import Schedule
+from linkassess._truth import GroundTruth
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Each sample of the second curve is a chain of its own, so these are few.
+SAMPLES_A_LENGTH = 100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Convergence:
+    """PPV_k `by_samples`, with the chain as it was run, and `by_rounds`, from the input."""
+
+    by_samples: pd.Series[float]
+    by_rounds: pd.Series[float]
+    burn_in: int
+
+    def plot(self) -> Figure:
+        """Both curves, on logarithmic axes. Needs Matplotlib."""
+        with extra("plot"):
+            from linkassess._plots import convergence_figure
+
+        return convergence_figure(self)
+
+    def __repr__(self) -> str:
+        first, last = self.by_samples.iloc[[0, -1]]
+        samples = self.by_samples.index[-1]
+        return f"<Convergence: PPV_k {first:.3f} from one sample, {last:.3f} from {samples:,}>"
+
+
+def convergence(result: Assessment, truth: GroundTruth) -> Convergence:
+    """Repeat an assessment with fewer samples and with shorter chains, and judge each by PPV_k.
+
+    Both curves rise and then level off. Where they do is the least effort that this graph needs.
+    """
+    check_type("result", result, Assessment)
+    schedule, observation = result._schedule, result._null.observation
+
+    def quality(schedule: Schedule, samples: int) -> float:
+        with result._effort.bar("Sampling again", "graphs", samples) as resources:
+            tally = Tally(*observation.core.tally(schedule, 0, samples, resources))
+        null = PooledNull(observation, tally)
+        return ppv_k(Assessment(null, schedule, result.diagnostics, result._effort), truth)
+
+    most = result.diagnostics.samples
+    by_samples = {count: quality(schedule, count) for count in _steps_below(most)}
+    by_samples[most] = ppv_k(result, truth)
+    by_rounds = {
+        rounds: quality(replace(schedule, burn_in=rounds, batch=1), SAMPLES_A_LENGTH)
+        for rounds in [0, *_steps_below(3 * schedule.burn_in)]
+    }
+    return Convergence(
+        pd.Series(by_samples, name="ppv_k").rename_axis("samples"),
+        pd.Series(by_rounds, name="ppv_k").rename_axis("rounds"),
+        schedule.burn_in,
+    )
+
+
+def _steps_below(end: int) -> list[int]:
+    """1, 2, 5, 10, 20, ..."""
+    steps = (digit * 10**power for power in range(len(str(end))) for digit in (1, 2, 5))
+    return [step for step in steps if step < end]

@@ -1,0 +1,117 @@
+"""The pairs of one side, or of an undirected graph: from labels to the core's numbers and back."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from linkassess import _core
+from linkassess._errors import (
+    InputError,
+    InputTypeError,
+    TooLargeError,
+    check_count,
+    check_type,
+    first,
+)
+from linkassess._graph import BipartiteGraph, Graph, Side
+from linkassess._graph.bipartite import end_of
+from linkassess._labels import Nodes, as_labels, find, inverse, label_order, place_of
+from linkassess._resources import Effort
+
+Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]] | pd.DataFrame
+
+# A row takes 64 bytes and its labels, and about twice that while the table is built.
+MAX_TABLE_ROWS = 100_000_000
+
+
+class PairSpace:
+    """Nodes are numbered by label, so the input's order does not matter and ties go by label."""
+
+    def __init__(self, graph: BipartiteGraph | Graph, side: Side) -> None:
+        check_type("graph", graph, BipartiteGraph | Graph)
+        if isinstance(graph, Graph) and side != "left":
+            raise InputError("side does not apply to an undirected graph, which has no sides")
+        self.graph = graph
+        self.side = None if isinstance(graph, Graph) else side
+        self._ends = [end_of(side), 1 - end_of(side)]
+        orders = [label_order(graph._labels[end]) for end in self._ends]
+        self.labels = graph._labels[self._ends[0]].take(orders[0])
+        # The graph's own number of each node.
+        self.nodes = orders[0].astype(np.uint32)
+
+        ends = [
+            inverse(order)[graph._ends[at]] for order, at in zip(orders, self._ends, strict=True)
+        ]
+        numbered = _core.Graph(graph._kind, list(map(len, orders)), ends, Effort().resources())
+        self.core = _core.Ordered(numbered)
+
+    @property
+    def n_pairs(self) -> int:
+        return len(self.labels) * (len(self.labels) - 1) // 2
+
+    def describe(self) -> str:
+        return f"{len(self.labels):,} {self.side + ' ' if self.side else ''}nodes"
+
+    def find(self, nodes: Iterable[Hashable]) -> Nodes:
+        return find(self.labels, as_labels("the list of nodes", nodes), place_of(self.side))
+
+    def find_pairs(self, pairs: Pairs) -> Nodes:
+        numbers = np.column_stack([self.find(column) for column in _two_columns(pairs)])
+        if (at := first(numbers[:, 0] == numbers[:, 1])) is not None:
+            label = self.labels[numbers[at]].tolist()[0]
+            raise InputError(f"a pair needs two different nodes, but {label!r} stands twice")
+        return numbers
+
+    def table(self, pairs: Nodes, **columns: NDArray[Any]) -> pd.DataFrame:
+        ends = {"source": self.labels.take(pairs[:, 0]), "target": self.labels.take(pairs[:, 1])}
+        if isinstance(self.graph, Graph):
+            columns["linked"] = self.graph._contains(*self.nodes[pairs.T])
+        return pd.DataFrame({**ends, **columns}, copy=False)
+
+    def best_neighbors(
+        self, ranking: _core.Ranking, node: Hashable | None, k: int | None, effort: Effort
+    ) -> tuple[Nodes, NDArray[np.int64], NDArray[np.float64]]:
+        """The `k` best pairs of one node, or of each."""
+        everyone = len(self.labels)
+        k = everyone if k is None else min(check_count("k", k, least=0), everyone)
+        nodes = np.arange(everyone, dtype=np.uint32) if node is None else self.find([node])
+        if k * len(nodes) > MAX_TABLE_ROWS:
+            check_rows(self.most_partners(k), "ask for a smaller k")
+        with effort.bar("Ranking", "nodes", len(nodes)) as resources:
+            return ranking.neighbors(nodes, k, resources)
+
+    def most_partners(self, k: int) -> int:
+        """A bound on the partners that all nodes have, if each counts at most `k`."""
+        matrix: Any = self.graph.to_scipy()
+        matrix = matrix.T if self._ends[0] else matrix
+        return int(np.minimum(matrix @ (matrix.sum(axis=0) - 1), k).sum())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PairSpace, (self.graph, self.side or "left")
+
+
+def check_rows(rows: int, advice: str) -> None:
+    if rows > MAX_TABLE_ROWS:
+        size = f"a table of up to {rows:,} pairs is past the limit of {MAX_TABLE_ROWS:,}"
+        raise TooLargeError(f"{size}; {advice}")
+
+
+def _two_columns(pairs: Any) -> list[Any]:
+    if isinstance(pairs, pd.DataFrame) and pairs.shape[1] >= 2:
+        named = {"source", "target"} <= set(pairs.columns)
+        return [pairs["source"], pairs["target"]] if named else [pairs.iloc[:, 0], pairs.iloc[:, 1]]
+    if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,):
+        return list(pairs.T)
+    if isinstance(pairs, Iterable) and not isinstance(pairs, pd.DataFrame):
+        rows = list(pairs)
+        if set(map(type, rows)).isdisjoint({str, bytes}):
+            try:
+                sources, targets = zip(*rows, strict=True) if rows else ((), ())
+            except (TypeError, ValueError):
+                pass
+            else:
+                return [sources, targets]
+    raise InputTypeError("pairs must be a sequence of (a, b) pairs, or a table of two columns")

@@ -1,0 +1,123 @@
+"""Pairs that are known to belong together."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Hashable, Iterable
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from linkassess._errors import InputError, check_choice, check_count
+from linkassess._graph import BipartiteGraph, Graph
+from linkassess._labels import Nodes, edge_ends, place_of
+from linkassess._pairs import MAX_TABLE_ROWS, PairSpace
+from linkassess._reading import read_bipartite, read_graph
+from linkassess._reading.rows import TITLE_ROWS, Rows
+from linkassess._reading.source import Source, read_text
+
+LAYOUT_HEADERS = {"groups": ("node", "group"), "pairs": ("source", "target")}
+
+
+class _Decoded(io.StringIO):
+    """A file's text under its name, since standard input can be read only once."""
+
+    def __init__(self, name: str, text: str) -> None:
+        super().__init__(text)
+        self.name = name
+
+
+class GroundTruth:
+    """A set of true pairs, to judge rankings by. Build it `from_groups`, `from_pairs` or by `read`.
+
+    Examples
+    --------
+    >>> GroundTruth.from_groups(["a", "b", "c", "d", "e"], [1, 1, 1, 2, 2])
+    <GroundTruth: 4 pairs among 5 nodes>
+    """
+
+    def __init__(self, pairs: Graph) -> None:
+        self._pairs = pairs
+
+    @classmethod
+    def from_groups(cls, nodes: Iterable[Hashable], groups: Iterable[Hashable]) -> Self:
+        """Two nodes are a true pair if they share a group. A node may stand in several."""
+        return cls._sharing(BipartiteGraph.from_edges(*edge_ends(nodes=nodes, groups=groups)))
+
+    @classmethod
+    def from_pairs(cls, a: Iterable[Hashable], b: Iterable[Hashable]) -> Self:
+        """The two nodes of each true pair, in either order. Repeats count once."""
+        return cls(Graph.from_edges(*edge_ends(a=a, b=b)))
+
+    @classmethod
+    def read(
+        cls,
+        path: Source,
+        *,
+        layout: Literal["groups", "pairs"] | None = None,
+        sep: str | None = None,
+        header: bool | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Read two columns of delimited text: a node and its group, or the two nodes of a pair.
+
+        Columns named ``node`` and ``group``, or ``source`` and ``target``, say which. Otherwise
+        `layout` must. The other options are those of `read_bipartite`.
+        """
+        name, text = read_text(path, encoding)
+        columns: list[str | None] = [None, None]
+        if layout is None:
+            layout = _layout_of(name, text, sep)
+            columns = list(LAYOUT_HEADERS[layout])
+        check_choice("layout", layout, LAYOUT_HEADERS)
+        file, (one, other) = _Decoded(name, text), columns
+        if layout == "groups":
+            return cls._sharing(read_bipartite(file, left=one, right=other, sep=sep, header=header))
+        return cls(read_graph(file, source=one, target=other, sep=sep, header=header))
+
+    @classmethod
+    def _sharing(cls, members: BipartiteGraph) -> Self:
+        sizes = members.degrees("right")
+        pairs = (sizes * (sizes - 1) // 2).sum()
+        check_count("the number of pairs within the groups", pairs, least=0, most=MAX_TABLE_ROWS)
+        matrix = members.to_scipy()
+        sources, targets = (ends.astype(np.uint32) for ends in (matrix @ matrix.T).nonzero())
+        return cls(Graph(sources, targets, members.labels("left")))
+
+    @property
+    def n_pairs(self) -> int:
+        return self._pairs.n_edges
+
+    def pairs(self) -> pd.DataFrame:
+        """One row for each true pair, as `source` and `target`."""
+        return self._pairs.edges()
+
+    def __repr__(self) -> str:
+        return f"<GroundTruth: {self.n_pairs:,} pairs among {self._pairs.n_nodes:,} nodes>"
+
+    def _within(self, space: PairSpace) -> tuple[Nodes, int]:
+        """The true pairs among the nodes of `space`, and how many of our nodes it lacks."""
+        ours, theirs = self._pairs.labels(), space.labels
+        # A file's ids are text or integers, as its other rows happen to decide.
+        if {ours.inferred_type, theirs.inferred_type} == {"integer", "string"}:
+            ours, theirs = ours.astype(str), theirs.astype(str)
+        nodes = theirs.get_indexer(ours)
+        pairs = nodes[np.column_stack(self._pairs._ends)]
+        pairs = pairs[(pairs >= 0).all(axis=1)]
+        if not len(pairs):
+            examples = f"it has {ours[:1].tolist()}, the graph {theirs[:1].tolist()}"
+            raise InputError(
+                f"no true pair has both nodes {place_of(space.side)}; as labels, {examples}"
+            )
+        return pairs.astype(np.uint32), int((nodes < 0).sum())
+
+
+def _layout_of(name: str, text: str, sep: str | None) -> Literal["groups", "pairs"]:
+    rows = Rows.read(_Decoded(name, text), sep, "utf-8", sure_of_top=True)
+    for row in range(min(TITLE_ROWS, len(rows))):
+        for layout in ("groups", "pairs"):
+            if set(LAYOUT_HEADERS[layout]) <= set(map(str.casefold, rows.row(row))):
+                return layout
+    problem = "names neither node and group nor source and target; give the layout, groups or pairs"
+    raise rows.error(0, f"{rows.quoted(0)} {problem}")
