@@ -60,7 +60,7 @@ def test_a_tail_too_small_for_a_float_keeps_its_logarithm():
     assert score == pytest.approx(-stats.hypergeom.logpmf(3000, 6000, 3000, 3000))
 
 
-@given(graphs(70, ["bipartite", "undirected"]), st.sampled_from(MEASURES), st.integers(0, 30))
+@given(graphs(130, ["bipartite", "undirected"]), st.sampled_from(MEASURES), st.integers(0, 30))
 def test_all_queries_tell_the_same_story(graph, measure, k):
     ranking = la.similarity(la.assess(graph, n_resamples=5, rng=0), measure)
     both_ways = np.argwhere(~np.eye(len(ranking._space.labels), dtype=bool))

@@ -43,7 +43,8 @@ class PairSpace:
         self.nodes = orders[0].astype(np.uint32)
 
         ends = [
-            inverse(order)[graph._ends[at]] for order, at in zip(orders, self._ends, strict=True)
+            _renumbered(graph._ends[at], order)
+            for order, at in zip(orders, self._ends, strict=True)
         ]
         numbered = _core.Graph(graph._kind, list(map(len, orders)), ends, Effort().resources())
         self.core = _core.Ordered(numbered)
@@ -91,6 +92,11 @@ class PairSpace:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PairSpace, (self.graph, self.side or "left")
+
+
+def _renumbered(nodes: Nodes, order: NDArray[np.intp]) -> Nodes:
+    """Most graphs are in the order of their labels already."""
+    return nodes if (order[1:] > order[:-1]).all() else inverse(order)[nodes]
 
 
 def check_rows(rows: int, advice: str) -> None:

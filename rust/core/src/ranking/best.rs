@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Mutex;
 
+use fearless_simd::dispatch;
+
 use super::{Ranking, Scores, Shortlist, admits};
 use crate::Result;
 use crate::graph::check_nodes;
@@ -92,22 +94,32 @@ impl Ranking {
         let parts = runner.map(
             units.len(),
             input.counting_steps,
-            |_| (self.desk(level), Shortlist::new(limit)),
-            |(desk, shortlist), unit, signal| {
+            |_| (self.desk(level), Shortlist::new(limit), Vec::new()),
+            |(desk, shortlist, maxima), unit, signal| {
                 let mut best = Vec::new();
                 for &node in units[unit] {
                     signal.check()?;
                     let position = input.positions[node as usize];
                     let (row, scores) = self.row(desk, position, everyone as u32);
-                    let mut least = f64::NEG_INFINITY;
-                    // Partners of lower degree come last and tend to score higher.
-                    for (at, &score) in scores.iter().enumerate().rev() {
-                        if score >= least && row.partners[at] != position {
-                            let nodes = [node, input.callers[row.partners[at] as usize]];
-                            shortlist.offer(Scored { nodes, count: row.counts[at], score });
-                            least = shortlist.cutoff.map_or(least, |pair| pair.score);
+                    dispatch!(level, _ => {
+                        // The node itself may be among the best.
+                        let least = floor_of_best(scores, limit.saturating_add(1), maxima);
+                        for (block, scores) in scores.chunks(64).enumerate() {
+                            let mut reaching = 0u64;
+                            for (lane, &score) in scores.iter().enumerate() {
+                                reaching |= u64::from(score >= least) << lane;
+                            }
+                            while reaching != 0 {
+                                let lane = reaching.trailing_zeros() as usize;
+                                let (partner, count) = (row.partners[64 * block + lane], row.counts[64 * block + lane]);
+                                if partner != position {
+                                    let nodes = [node, input.callers[partner as usize]];
+                                    shortlist.offer(Scored { nodes, count, score: scores[lane] });
+                                }
+                                reaching &= reaching - 1;
+                            }
                         }
-                    }
+                    });
                     best.extend(shortlist.take_sorted());
                 }
                 signal.report(units[unit].len() as u64);
@@ -116,4 +128,22 @@ impl Ranking {
         )?;
         Ok(parts.concat())
     }
+}
+
+/// A score that at least `count` of `scores` reach, and usually few more: the scores are dealt into
+/// piles, without a branch, and that many piles have one so high.
+#[inline(always)]
+fn floor_of_best(scores: &[f64], count: usize, maxima: &mut Vec<f64>) -> f64 {
+    if scores.len() / 4 < count {
+        return f64::NEG_INFINITY;
+    }
+    let piles = (2 * count).next_multiple_of(32);
+    maxima.clear();
+    maxima.resize(piles, f64::NEG_INFINITY);
+    for layer in scores.chunks(piles) {
+        for (most, &score) in maxima.iter_mut().zip(layer) {
+            *most = if score > *most { score } else { *most };
+        }
+    }
+    *maxima.select_nth_unstable_by(piles - count, f64::total_cmp).1
 }
