@@ -200,6 +200,8 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("backbone: ratings.csv --undecided -o out.graphml", ".csv, .tsv, .parquet"),
         ("evaluate: ratings.csv --truth friends.csv", "give the layout"),
         ("evaluate: ratings.csv --truth friends.csv --truth-layout pairs", "no true pair"),
+        ("evaluate: ratings.csv --truth words.csv --truth-layout pairs", "--no-truth-header"),
+        ("evaluate: ratings.csv --truth words.csv --truth-layout pairs --truth-header", "no true"),
         ("randomize: ids.csv", "'1' stands in both columns"),
         ("randomize: friends.csv --left 0 --directed", "--left and --directed are for different"),
         ("randomize: friends.csv --undirected --directed", "different kinds of graph"),
@@ -210,6 +212,7 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
     ],
 )
 def test_a_mistake_is_one_line(arguments, words):
+    Path("words.csv").write_text("a,b\nc,d\n")
     Path("ids.csv").write_text("1,1\n1,2\n2,1\n")
     command, _, arguments = arguments.rpartition(": ")
     outcome = run(arguments + " -q", command or "assess")

@@ -99,6 +99,26 @@ def test_a_truth_is_read_from_groups_or_pairs(text, options):
     assert (truth.n_pairs, len(truth.pairs())) == (2, 2)
 
 
+@pytest.mark.parametrize(
+    ("text", "layout", "words"),
+    [
+        ("node,group\na,1\nb,NA\nc,NA", None, "'NA' may stand for no group"),
+        ("source,target,label\na,b,1\nc,d,0", None, "may mark false pairs"),
+        ("1 2 3 4\n5 6\n7 8 9", "groups", "differs in length"),
+        ("node,group\na,1\nb,1", "pairs", "its header says groups"),
+    ],
+)
+def test_a_truth_that_may_mean_something_else_is_refused(text, layout, words):
+    with pytest.raises(la.InputError, match=words):
+        la.GroundTruth.read(io.StringIO(text), layout=layout)
+
+
+def test_accents_match_in_either_form():
+    ranking = la.similarity(from_pairs([("Zo\u00eb", 0), ("b", 0), ("c", 1)]), "jaccard")
+    scores = la.evaluate({("a", 1): ranking}, la.GroundTruth.from_pairs(["Zoe\u0308"], ["b"]))
+    assert scores[["ppv_k", "dropped_nodes"]].to_numpy().tolist() == [[1, 0]]
+
+
 def test_integer_ids_match_their_text():
     ranking = la.similarity(from_pairs([("1", 0), ("2", 0), ("x", 1)]), "jaccard")
     assert la.ppv_k(ranking, la.GroundTruth.from_pairs([1], [2])) == 1

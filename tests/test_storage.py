@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,14 @@ def test_a_failed_save_leaves_the_old_file(path):
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
     with pytest.raises(la.FileError):
         la.assess(from_pairs([])).save(path.parent / "absent" / "result.npz")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_a_pipe_is_not_replaced(path):
+    os.mkfifo(path)
+    with pytest.raises(la.FileError, match="not a file"):
+        la.assess(from_pairs([])).save(path)
+    assert path.is_fifo()
 
 
 def test_a_cut_or_changed_file_is_refused_or_reads_the_same(path):

@@ -71,7 +71,8 @@ def check_type(name: str, value: object, types: UnionType | type) -> None:
     if not isinstance(value, types):
         choices = [types] if isinstance(types, type) else get_args(types)
         allowed = " or ".join(choice.__name__ for choice in choices)
-        raise InputTypeError(f"{name} must be a {allowed}, not {type(value).__name__}")
+        article = "an" if allowed[0] in "AEIOU" else "a"
+        raise InputTypeError(f"{name} must be {article} {allowed}, not {type(value).__name__}")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -32,8 +32,6 @@ class _Standings:
         check_type("truth", truth, GroundTruth)
         space = ranking._space
         self.pairs, self.dropped_nodes = truth._within(space)
-        if self.dropped_nodes:
-            logger.info(f"left out {self.dropped_nodes:,} nodes of the truth that the graph lacks")
         self.partners = np.bincount(self.pairs.ravel())
         n_nodes, self.n_known = len(space.labels), int(np.count_nonzero(self.partners))
         self.n_candidates = (
@@ -107,6 +105,8 @@ def ppv_k(
     """
     k = None if k is None else check_count("k", k, least=1)
     standings = _Standings(ranking, truth)
+    if standings.dropped_nodes:
+        logger.info(f"left out {standings.dropped_nodes:,} nodes of the truth that the graph lacks")
     return standings.local_ppv(k) if local else standings.ppv(k)
 
 
@@ -128,4 +128,6 @@ def evaluate(
         quality = found.ppv(k), found.local_ppv(k), found.ndcg(), found.auc()
         rows.append((*quality, len(found.pairs), found.dropped_nodes))
     columns = ["ppv_k", "local_ppv_k", "ndcg", "auc", "true_pairs", "dropped_nodes"]
-    return pd.DataFrame(rows, pd.Index(list(rankings), name="ranking"), columns)
+    return pd.DataFrame(
+        rows, pd.Index(list(rankings), name="ranking", tupleize_cols=False), columns
+    )

@@ -58,7 +58,7 @@ def load(
                 if about["format"] == FORMAT and about["version"] <= VERSION:
                     return _restored(about, arrays, effort)
                 is_newer = about["format"] == FORMAT
-        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError, NotImplementedError):
+        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError):
             is_newer = False
     if is_newer:
         raise InputError(f"{path}: a newer linkassess wrote this file; upgrade to open it")

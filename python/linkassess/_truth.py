@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from linkassess._errors import InputError, check_choice, check_count
+from linkassess._errors import InputError, check_choice, check_count, check_type, first
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Nodes, edge_ends, place_of
 from linkassess._pairs import MAX_TABLE_ROWS, PairSpace
@@ -18,6 +18,8 @@ from linkassess._reading.rows import TITLE_ROWS, Rows
 from linkassess._reading.source import Source, read_text
 
 LAYOUT_HEADERS = {"groups": ("node", "group"), "pairs": ("source", "target")}
+# How R, pandas and databases write a missing value.
+UNASSIGNED = {"NA", "N/A", "NaN", "nan", "NULL", "null", "None"}
 
 
 class _Decoded(io.StringIO):
@@ -38,6 +40,7 @@ class GroundTruth:
     """
 
     def __init__(self, pairs: Graph) -> None:
+        check_type("pairs", pairs, Graph)
         self._pairs = pairs
 
     @classmethod
@@ -66,15 +69,25 @@ class GroundTruth:
         `layout` must. The other options are those of `read_bipartite`.
         """
         name, text = read_text(path, encoding)
-        columns: list[str | None] = [None, None]
-        if layout is None:
-            layout = _layout_of(name, text, sep)
-            columns = list(LAYOUT_HEADERS[layout])
-        check_choice("layout", layout, LAYOUT_HEADERS)
-        file, (one, other) = _Decoded(name, text), columns
-        if layout == "groups":
-            return cls._sharing(read_bipartite(file, left=one, right=other, sep=sep, header=header))
-        return cls(read_graph(file, source=one, target=other, sep=sep, header=header))
+        rows = Rows.read(_Decoded(name, text), sep, "utf-8", sure_of_top=header is not None)
+        named = _named_layout(rows)
+        if layout is not None:
+            check_choice("layout", layout, LAYOUT_HEADERS)
+        if not (named or layout):
+            problem = "names neither node and group nor source and target"
+            raise rows.error(0, f"{rows.quoted(0)} {problem}; give the layout, groups or pairs")
+        if named and layout and named != layout:
+            raise InputError(f"{name}: its header says {named}, but the layout is {layout}")
+        _refuse_other_meanings(rows, has_names=bool(named))
+
+        file, (one, other) = _Decoded(name, text), LAYOUT_HEADERS[named] if named else (None, None)
+        if (named or layout) == "pairs":
+            return cls(read_graph(file, source=one, target=other, sep=sep, header=header))
+        members = read_bipartite(file, left=one, right=other, sep=sep, header=header)
+        if unassigned := sorted(UNASSIGNED.intersection(members.labels("right"))):
+            problem = f"the group {unassigned[0]!r} may stand for no group"
+            raise InputError(f"{name}: {problem}; remove its rows, or rename it")
+        return cls._sharing(members)
 
     @classmethod
     def _sharing(cls, members: BipartiteGraph) -> Self:
@@ -98,13 +111,21 @@ class GroundTruth:
 
     def _within(self, space: PairSpace) -> tuple[Nodes, int]:
         """The true pairs among the nodes of `space`, and how many of our nodes it lacks."""
+        if not self.n_pairs:
+            raise InputError("the truth has no pairs")
         ours, theirs = self._pairs.labels(), space.labels
         # A file's ids are text or integers, as its other rows happen to decide.
         if {ours.inferred_type, theirs.inferred_type} == {"integer", "string"}:
             ours, theirs = ours.astype(str), theirs.astype(str)
         nodes = theirs.get_indexer(ours)
+        if ours.inferred_type == theirs.inferred_type == "string":
+            # Two files may spell an accent in different Unicode forms.
+            for form in ("NFC", "NFD"):
+                nodes = np.where(nodes < 0, theirs.get_indexer(ours.str.normalize(form)), nodes)
         pairs = nodes[np.column_stack(self._pairs._ends)]
-        pairs = pairs[(pairs >= 0).all(axis=1)]
+        pairs = np.unique(
+            np.sort(pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])]), axis=0
+        )
         if not len(pairs):
             examples = f"it has {ours[:1].tolist()}, the graph {theirs[:1].tolist()}"
             raise InputError(
@@ -113,11 +134,21 @@ class GroundTruth:
         return pairs.astype(np.uint32), int((nodes < 0).sum())
 
 
-def _layout_of(name: str, text: str, sep: str | None) -> Literal["groups", "pairs"]:
-    rows = Rows.read(_Decoded(name, text), sep, "utf-8", sure_of_top=True)
+def _named_layout(rows: Rows) -> str | None:
     for row in range(min(TITLE_ROWS, len(rows))):
-        for layout in ("groups", "pairs"):
-            if set(LAYOUT_HEADERS[layout]) <= set(map(str.casefold, rows.row(row))):
+        for layout, names in LAYOUT_HEADERS.items():
+            if set(names) <= set(map(str.casefold, rows.row(row))):
                 return layout
-    problem = "names neither node and group nor source and target; give the layout, groups or pairs"
-    raise rows.error(0, f"{rows.quoted(0)} {problem}")
+    return None
+
+
+def _refuse_other_meanings(rows: Rows, *, has_names: bool) -> None:
+    """Further cells that could change which pairs are true."""
+    if not has_names and (row := first(rows.widths != rows.widths[0])) is not None:
+        raise rows.error(
+            row, f"{rows.quoted(row)} differs in length; give one pair or member a row"
+        )
+    for column in range(2, rows.widths.max()):
+        if set(rows.column(column)[1:].unique()[:3].to_pylist()) == {"0", "1"}:
+            problem = f"column {column} has 0 and 1, which may mark false pairs"
+            raise InputError(f"{rows.name}: {problem}; keep the true rows, or remove the column")

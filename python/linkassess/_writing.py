@@ -31,6 +31,8 @@ def as_path(path: Destination) -> Path:
 def written_whole(path: Destination) -> Iterator[Path]:
     """A draft that replaces `path` once it is complete. If interrupted, what was there stays."""
     target = Path(os.path.realpath(as_path(path)))
+    if os.fspath(path).endswith(os.sep) or (target.exists() and not target.is_file()):
+        raise FileError(f"{path}: this is a folder, a pipe or a device, and not a file")
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".linkassess-") as folder:
             draft = Path(folder, as_path(path).name)
@@ -51,6 +53,8 @@ def write_graphml(
     description: str,
 ) -> None:
     """An undirected graph with a row of `columns` for each edge. Nodes show their `names`."""
+    if as_path(path).suffix.lower() not in (".graphml", ".xml"):
+        raise InputError(f"{path}: the name of a GraphML file must end in .graphml or .xml")
     texts = labels.astype(str)
     if texts.has_duplicates:
         raise InputError(

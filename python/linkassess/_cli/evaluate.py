@@ -23,6 +23,9 @@ from linkassess._truth import LAYOUT_HEADERS
     help="What its two columns hold, unless they are named node and group, or source and target.",
 )
 @click.option(
+    "--truth-header/--no-truth-header", default=None, help="Whether its row one is names."
+)
+@click.option(
     "--measure",
     "measures",
     type=click.Choice(MEASURES),
@@ -34,6 +37,7 @@ from linkassess._truth import LAYOUT_HEADERS
 def evaluate(
     truth: str,
     truth_layout: Any,
+    truth_header: bool | None,
     measures: tuple[Any, ...],
     k: int | None,
     output: Path | None,
@@ -49,7 +53,13 @@ def evaluate(
     """
     check_destination(output, inputs=[options["file"], options["labels"], truth])
     job = Job(**options)
-    known = la.GroundTruth.read(truth, layout=truth_layout, encoding=options["encoding"])
+    try:
+        known = la.GroundTruth.read(
+            truth, layout=truth_layout, header=truth_header, encoding=options["encoding"]
+        )
+    except la.InputError as error:
+        flags = "--header, --no-header", "--truth-header, --no-truth-header"
+        raise la.InputError(str(error).replace(*flags)) from None
     # A truth about other nodes is refused before the sampling.
     known._within(PairSpace(job.graph, job.side or "left"))
 

@@ -3,9 +3,9 @@
 //! The degrees may force a node to have all neighbours of a smaller one, so that the two never have
 //! anything to trade. A chain that drew such pairs would leave a small free part standing still.
 //!
-//! Otherwise they reach every graph with the same degrees, with one exception. Three nodes of a directed
-//! graph may form a cycle in all such graphs, and then no step turns it round.
-//! Those three have the same two degrees, and no fourth node has them.
+//! Steps reach every graph with the same degrees, with one exception. Three nodes of a directed
+//! graph may form a cycle in all such graphs, and then no step turns it round. Those three
+//! have the same two degrees, and no fourth node has them.
 
 use super::{Graph, Kind, Lists, Side, falling, inverse};
 
