@@ -86,11 +86,8 @@ class Assessment:
         self, null: PooledNull, schedule: Schedule, diagnostics: Diagnostics, effort: Effort
     ) -> None:
         self._null, self._schedule, self._diagnostics = null, schedule, diagnostics
-        self._observation, self._space, self._effort = (
-            null.observation,
-            null.observation.space,
-            effort,
-        )
+        self._observation, self._effort = null.observation, effort
+        self._space = null.observation.space
         self._last_verdict: Verdict | None = None
 
     @property
@@ -281,10 +278,8 @@ class Assessment:
 
     def _write_backbone(self, path: Destination, names: Labels, criteria: Criteria) -> None:
         pairs, table = self._verdict(criteria).backbone(self._effort)
-        columns, summary = (
-            table.drop(columns=["source", "target"]),
-            self.summary(**asdict(criteria)),
-        )
+        columns = table.drop(columns=["source", "target"])
+        summary = self.summary(**asdict(criteria))
         write_graphml(path, self._space.labels, names, pairs, columns, summary)
 
     def _one_mode(self, query: str) -> Graph:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count
 from linkassess._labels import Nodes
-from linkassess._null import ALTERNATIVES, Alternative, Cells, Floats, PooledNull, Tally
+from linkassess._null import ALTERNATIVES, Alternative, Cells, Floats, PooledNull, Tally, pvalue_of
 from linkassess._pairs import check_rows
 from linkassess._reading import logger
 from linkassess._resources import Effort
@@ -143,8 +143,7 @@ class Verdict:
     def _adjusted_at(self, samples: int) -> Floats:
         unreached, pvalues = self._cells[self._is_unreached], self._pvalues.copy()
         draws = self.null.draws(unreached) * (samples / self.samples)
-        tails = 2 if self.criteria.alternative == "two-sided" else 1
-        pvalues[self._is_unreached] = np.minimum(tails / (draws + 1), 1)
+        pvalues[self._is_unreached] = pvalue_of(0, draws, self.criteria.alternative)
         family = self.null.observation.space.n_pairs
         return adjusted(pvalues, self._pairs, family, self.criteria.correction)
 

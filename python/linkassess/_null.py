@@ -96,11 +96,7 @@ class PooledNull:
         return reduce(np.minimum, (tails[side][cells] for side in sides))
 
     def pvalue(self, cells: Cells, alternative: Alternative) -> Floats:
-        tails, reached = 2 if alternative == "two-sided" else 1, self.reached(cells, alternative)
-        pvalues: Floats = np.minimum(
-            tails * (reached.astype(float) + 1) / (self.draws(cells) + 1), 1
-        )
-        return pvalues
+        return pvalue_of(self.reached(cells, alternative), self.draws(cells), alternative)
 
     def leaders(self, n_pairs: int | None = None) -> Leaders:
         """The z* order as far as it takes to hold `n_pairs` co-occurring pairs, or all of it."""
@@ -133,6 +129,12 @@ class PooledNull:
         negated_z = -self.z(level)
         last = _kth_least(negated_z[cooccurs[level]], n_pairs - np.count_nonzero(cooccurs[ahead]))
         return np.concatenate([ahead, level[negated_z <= last]])
+
+
+def pvalue_of(reached: NDArray[np.uint64] | int, draws: Floats, alternative: Alternative) -> Floats:
+    tails = 2 if alternative == "two-sided" else 1
+    pvalues: Floats = np.minimum(tails * (reached + 1.0) / (draws + 1), 1)
+    return pvalues
 
 
 def _kth_least(scratch: Floats, k: int | np.intp) -> float:

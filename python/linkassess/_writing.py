@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
-from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 import pandas as pd
@@ -53,6 +52,9 @@ def write_graphml(
     description: str,
 ) -> None:
     """An undirected graph with a row of `columns` for each edge. Nodes show their `names`."""
+    # It imports urllib's client, which no other call should wait for.
+    from xml.sax.saxutils import escape, quoteattr
+
     if as_path(path).suffix.lower() not in (".graphml", ".xml"):
         raise InputError(f"{path}: the name of a GraphML file must end in .graphml or .xml")
     texts = labels.astype(str)
