@@ -235,3 +235,37 @@ def test_a_terminal_gets_an_aligned_table_without_control_characters():
     ]
     os.close(screen)
     os.close(terminal)
+
+
+def test_clustering_reads_an_undirected_graph_by_default():
+    overall = table_of(run("friends.csv --header", "clustering"))
+    assert overall[["triangles", "wedges"]].to_numpy().tolist() == [[1, 11]]
+    overall = table_of(run("friends.csv --header --n-wedges 5", "clustering"))
+    assert overall.set_index("estimate")["wedges"].to_dict() == {"value": 11, "low": 11, "high": 11}
+    nodes = table_of(run("friends.csv --header --by node", "clustering"))
+    assert nodes.query("triangles > 0")["node"].tolist() == ["a", "e", "f"]
+    sampled = run("friends.csv --header --by bin --n-wedges 3 --seed 4", "clustering")
+    graph = la.read_graph("friends.csv", header=True)
+    expected = la.clustering(graph, n_wedges=3, rng=4).by_bin.reset_index()
+    pd.testing.assert_frame_equal(table_of(sampled), expected, check_dtype=False)
+    assert "seed 4" in sampled.stderr
+
+
+def test_clustering_counts_the_butterflies_of_a_bipartite_graph():
+    arguments = "ratings.csv --left film --right user --labels films.csv --by node"
+    nodes = table_of(run(arguments, "clustering")).query("metamorphosis == 1")
+    assert nodes["node"].tolist() == ["Up, Up", "Down", "1", "2"]
+
+
+def test_triangles_lists_types_closure_degrees_or_a_sample():
+    def table(options):
+        return table_of(run(f"friends.csv --header {options}", "triangles"))
+
+    assert table("").query("triangles > 0")["triangle"].tolist() == ["cycle"]
+    assert table("--closure").set_index("wedge").loc["path", "cycle"] == pytest.approx(3 / 9)
+    assert table("--degrees")["out"].tolist() == [0, 5, 1]
+    assert table("--sample 2").to_numpy().tolist() == [["a", "e", "f"]] * 2
+    assert (
+        "use `linkassess clustering`"
+        in run("friends.csv --header --undirected", "triangles").stderr
+    )

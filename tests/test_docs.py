@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
         "_assess",
         "_evaluation",
         "_similarity",
+        "_triangles",
         "_truth",
         "_graph.bipartite",
         "_graph.one_mode",
@@ -32,7 +33,9 @@ def test_docstrings(module):
     assert not failed
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/decisions.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/api.md", "docs/decisions.md", "docs/triangles.md"]
+)
 def test_pages(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     failed, attempted = doctest.testfile(page, module_relative=False, encoding="utf-8")

@@ -21,14 +21,25 @@ from linkassess._randomize import perturbation, randomize, samples
 from linkassess._reading import read_bipartite, read_graph
 from linkassess._similarity import Similarity, similarity
 from linkassess._storage import load
+from linkassess._triangles import (
+    BipartiteClustering,
+    Clustering,
+    DirectedTriangles,
+    clustering,
+    directed_triangles,
+    sample_triangles,
+)
 from linkassess._truth import GroundTruth
 
 __all__ = [
     "Assessment",
+    "BipartiteClustering",
     "BipartiteGraph",
+    "Clustering",
     "Convergence",
     "DiGraph",
     "Diagnostics",
+    "DirectedTriangles",
     "FileError",
     "Graph",
     "GroundTruth",
@@ -43,7 +54,9 @@ __all__ = [
     "UnknownNodeError",
     "__version__",
     "assess",
+    "clustering",
     "convergence",
+    "directed_triangles",
     "evaluate",
     "load",
     "mixing",
@@ -52,6 +65,7 @@ __all__ = [
     "randomize",
     "read_bipartite",
     "read_graph",
+    "sample_triangles",
     "samples",
     "similarity",
 ]

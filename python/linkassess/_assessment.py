@@ -231,7 +231,7 @@ class Assessment:
     def plot(self) -> Figure:
         """Observed against expected co-occurrence, for all pairs. Needs Matplotlib."""
         with extra("plot"):
-            from linkassess._plots import excess_figure
+            from linkassess._plots.links import excess_figure
 
         cells = np.flatnonzero(self._observation.pairs)
         observed, pairs = self._observation.counts[cells], self._observation.pairs[cells]
@@ -242,7 +242,7 @@ class Assessment:
     def plot_null(self, a: Hashable, b: Hashable) -> Figure:
         """One pair's `null` distribution, with its observed count. Needs Matplotlib."""
         with extra("plot"):
-            from linkassess._plots import null_figure
+            from linkassess._plots.links import null_figure
 
         return null_figure(self.null(a, b), self.score([(a, b)]).astype(object).iloc[0])
 

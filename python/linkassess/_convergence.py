@@ -32,7 +32,7 @@ class Convergence:
     def plot(self) -> Figure:
         """Both curves, on logarithmic axes. Needs Matplotlib."""
         with extra("plot"):
-            from linkassess._plots import convergence_figure
+            from linkassess._plots.links import convergence_figure
 
         return convergence_figure(self)
 

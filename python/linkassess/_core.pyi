@@ -12,6 +12,7 @@ __all__ = [
     "MAX_ENTRIES",
     "MAX_NODES",
     "VERSION",
+    "Arcs",
     "Graph",
     "Observed",
     "Ordered",
@@ -19,12 +20,19 @@ __all__ = [
     "Ranking",
     "Resources",
     "Samples",
+    "Wedges",
+    "butterflies",
     "instruction_sets",
     "observe",
+    "triangles_at_nodes",
+    "triangles_touching",
 ]
 
 _U32: TypeAlias = NDArray[np.uint32]
 _U64: TypeAlias = NDArray[np.uint64]
+_I64: TypeAlias = NDArray[np.int64]
+# The number of nodes of a one-mode graph, and its sorted sources and targets.
+_Edges: TypeAlias = tuple[int, _U32, _U32]
 # Pairs, their co-occurrences and their scores.
 _Scored: TypeAlias = tuple[_U32, NDArray[np.int64], NDArray[np.float64]]
 
@@ -147,3 +155,52 @@ class Observed:
 
     def cells_of(self, pairs: _U32, resources: Resources) -> _U64:
         """The cell of each pair of different nodes."""
+
+def triangles_at_nodes(edges: _Edges, resources: Resources) -> tuple[_I64, _U64]:
+    """A row of (degree, nodes, closed wedges) for each degree, rising; each node's triangles."""
+
+def triangles_touching(edges: _Edges, bounds: Sequence[int], resources: Resources) -> list[int]:
+    """For the bins of degrees that begin at `bounds`, the triangles with a node in each."""
+
+def butterflies(graph: Graph, resources: Resources) -> tuple[int, int, NDArray[np.float64]]:
+    """The butterflies, the caterpillars, and the metamorphosis of each node, left ones first."""
+
+@final
+class Wedges:
+    """Samples an undirected graph. Every call needs the same `edges`."""
+
+    def __new__(cls, edges: _Edges, resources: Resources) -> Self: ...
+    def classes(self) -> _I64:
+        """A row of (degree, nodes) for each degree, rising."""
+
+    def closed(
+        self,
+        edges: _Edges,
+        bins: Sequence[tuple[int, int, int]],
+        weighting: str,
+        key: int,
+        resources: Resources,
+    ) -> _U64:
+        """For each (least degree, most, draws): the closed wedges with 1, 2 and 3 nodes in it."""
+
+    def triangles(self, edges: _Edges, wanted: int, key: int, resources: Resources) -> _U32: ...
+
+@final
+class Arcs:
+    """An edge's reach is 1 if it leads out, 2 if in, and 3 if both. Calls need the same `edges`."""
+
+    def __new__(cls, edges: _Edges, resources: Resources) -> Self: ...
+    def degrees(self) -> list[_I64]:
+        """Each node's edges of each reach."""
+
+    def triangles(self, edges: _Edges, resources: Resources) -> list[int]:
+        """By the reach from a to b, a to c and b to c, as digits in base 4."""
+
+    def closings(
+        self,
+        edges: _Edges,
+        kinds: Sequence[tuple[tuple[int, int], int]],
+        key: int,
+        resources: Resources,
+    ) -> list[list[int]]:
+        """For each (reach to b and to c, draws): the wedges by the reach from b to c, 0 if open."""

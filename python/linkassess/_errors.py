@@ -1,8 +1,9 @@
 """The errors that a caller's input can cause. Each message is one line."""
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from numbers import Integral
+from numbers import Integral, Real
 from types import UnionType
 from typing import get_args
 
@@ -89,6 +90,25 @@ def check_count(name: str, value: object, *, least: int, most: int | None = None
     if most is not None and count > most:
         raise TooLargeError(f"{name} must be at most {most:,}, not {count:,}")
     return count
+
+
+def check_real(
+    name: str,
+    value: object,
+    *,
+    above: float = -math.inf,
+    least: float = -math.inf,
+    below: float = math.inf,
+    most: float = math.inf,
+) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise InputTypeError(f"{name} must be a number, not {value!r}")
+    number = float(value)
+    if not (above < number < below and least <= number <= most):
+        bounds = {"above": above, "at least": least, "below": below, "at most": most}
+        allowed = [f"{how} {bound:,g}" for how, bound in bounds.items() if math.isfinite(bound)]
+        raise InputError(f"{name} must be {' and '.join(allowed) or 'finite'}, not {number:g}")
+    return number
 
 
 def first(is_fault: ArrayLike) -> int | None:

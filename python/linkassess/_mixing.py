@@ -65,7 +65,7 @@ class Mixing:
     def plot(self) -> Figure:
         """Perturbation, theta and the sentinels by round, with the burn-in. Needs Matplotlib."""
         with extra("plot"):
-            from linkassess._plots import mixing_figure
+            from linkassess._plots.links import mixing_figure
 
         return mixing_figure(self)
 

@@ -9,6 +9,7 @@ from linkassess._cli.assess import assess
 from linkassess._cli.backbone import backbone
 from linkassess._cli.evaluate import evaluate
 from linkassess._cli.randomize import randomize
+from linkassess._cli.triangles import clustering, triangles
 
 
 class _Commands(click.Group):
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[assess, backbone, evaluate, randomize],
+    commands=[assess, backbone, evaluate, randomize, clustering, triangles],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(la.__version__, prog_name="linkassess")

@@ -7,7 +7,14 @@ import click
 
 import linkassess as la
 from linkassess._cli.names import Names
-from linkassess._cli.options import Command, read, reading_options, start_reporting, together
+from linkassess._cli.options import (
+    Command,
+    method_option,
+    read,
+    reading_options,
+    start_reporting,
+    together,
+)
 from linkassess._cli.output import FIGURE_FORMATS, check_destination
 from linkassess._graph import SIDES, Side
 from linkassess._pilot import Method
@@ -23,6 +30,7 @@ STOP_REASONS = {
 def job_options(command: Command) -> Command:
     return together(
         reading_options,
+        method_option,
         click.option("--side", type=click.Choice(SIDES), help="Whose pairs.  [default: left]"),
         click.option("--n-resamples", type=int, help="Graphs to draw.  [default: until settled]"),
     )(command)

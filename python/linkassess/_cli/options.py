@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import click
 
@@ -69,15 +69,17 @@ def reading_options(command: Command) -> Command:
     )(command)
 
 
+method_option = click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="global",
+    show_default=True,
+    help="The chain. All give the same distribution.",
+)
+
+
 def running_options(command: Command) -> Command:
     return together(
-        click.option(
-            "--method",
-            type=click.Choice(METHODS),
-            default="global",
-            show_default=True,
-            help="The chain. All give the same distribution.",
-        ),
         click.option("--seed", type=click.IntRange(min=0), help="Makes the result repeatable."),
         click.option("--workers", type=int, help="Threads to use.  [default: all cores]"),
         click.option("--labels", metavar="FILE", help="Ids and the names to show, in two columns."),
@@ -109,11 +111,17 @@ def _summaries_on_stderr(level: int) -> Iterator[None]:
         logger.removeHandler(handler)
 
 
-def read(file: str, options: dict[str, Any], *, ids_may_overlap: bool = False) -> AnyGraph:
+def read(
+    file: str,
+    options: dict[str, Any],
+    *,
+    default: Literal["undirected", "directed"] | None = None,
+    ids_may_overlap: bool = False,
+) -> AnyGraph:
     """The graph of the kind that the options name or imply.
 
-    With none, it is bipartite, provided that no label stands on both sides. `ids_may_overlap`
-    excuses integers, which each side often counts from 1.
+    With none, it is the `default`, or else bipartite, provided that no label stands on both sides.
+    `ids_may_overlap` excuses integers, which each side often counts from 1.
     """
     given = {name: value for name, value in options.items() if value is not None}
     two_mode, one_mode = (
@@ -126,7 +134,8 @@ def read(file: str, options: dict[str, Any], *, ids_may_overlap: bool = False) -
     given = {name: value for name, value in given.items() if name not in KIND_OPTIONS}
 
     source = sys.stdin.buffer if file == "-" else file
-    if one_mode:
+    if one_mode or (default and not two_mode):
+        given.setdefault("directed", default == "directed" and "undirected" not in one_mode)
         one_mode_graph: AnyGraph = la.read_graph(source, **given)
         return one_mode_graph
     graph = la.read_bipartite(source, **given)

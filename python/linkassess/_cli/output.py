@@ -16,20 +16,16 @@ from linkassess._errors import FileError, InputError, extra
 from linkassess._writing import written_whole
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
+LABEL_COLUMNS = ("source", "target", "node", "a", "b", "c")
 NUMBER_FORMATS = {
-    "sample": "d",
-    "observed": "d",
     "expected": ".2f",
     "std": ".2f",
     "z": ".1f",
     "pvalue": ".2g",
     "adjusted": ".2g",
-    "rank": "d",
     "sign": "+d",
     "samples_needed": ",d",
     **dict.fromkeys(["ppv_k", "local_ppv_k", "ndcg", "auc"], ".3f"),
-    "true_pairs": "d",
-    "dropped_nodes": "d",
 }
 
 
@@ -92,14 +88,17 @@ def draw(figure: Callable[[], Any], path: Path | None) -> None:
 def aligned(table: pd.DataFrame) -> str:
     columns = []
     for name in table.columns:
-        spec = NUMBER_FORMATS.get(name)
-        cells = [
-            name,
-            *(format(value, spec) if spec else _printable(value) for value in table[name]),
-        ]
+        is_number = name not in LABEL_COLUMNS and table[name].dtype.kind in "iuf"
+        show = partial(_number, spec=NUMBER_FORMATS.get(name)) if is_number else _printable
+        cells = [name, *map(show, table[name])]
         width = max(map(len, cells))
-        columns.append([cell.rjust(width) if spec else cell.ljust(width) for cell in cells])
+        columns.append([cell.rjust(width) if is_number else cell.ljust(width) for cell in cells])
     return "\n".join(map("  ".join, zip(*columns, strict=True)))
+
+
+def _number(value: float, spec: str | None) -> str:
+    """By default, all of a large number and four digits of a small one."""
+    return format(value, spec or (".0f" if abs(value) >= 1000 else ".4g"))
 
 
 def _printable(label: object) -> str:

@@ -7,7 +7,13 @@ import click
 
 import linkassess as la
 from linkassess._cli.names import Names
-from linkassess._cli.options import read, reading_options, running_options, start_reporting
+from linkassess._cli.options import (
+    method_option,
+    read,
+    reading_options,
+    running_options,
+    start_reporting,
+)
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw
 from linkassess._pilot import Method
 from linkassess._reading import logger
@@ -20,6 +26,7 @@ NUMBER = "{}"
 @reading_options
 @click.option("-n", "--n-samples", type=click.IntRange(min=1), help="Graphs to draw.  [default: 1]")
 @click.option("--rounds", type=int, help="For each graph.  [default: as many as FILE needs]")
+@method_option
 @running_options
 def randomize(
     file: str,

@@ -14,7 +14,7 @@ from linkassess._graph.base import LabelledGraph
 from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number
 
 Side: TypeAlias = Literal["left", "right"]
-SIDES = ("left", "right")
+SIDES: tuple[Side, Side] = ("left", "right")
 
 
 class BipartiteGraph(LabelledGraph):

@@ -49,6 +49,9 @@ class OneModeGraph(LabelledGraph):
         """The labels of the nodes, in the order of `degrees` and `to_scipy`."""
         return self._labels[0].copy()
 
+    def _sorted_edges(self) -> tuple[int, Nodes, Nodes]:
+        return self.n_nodes, *self._ends
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.n_nodes:,} nodes, {self.n_edges:,} edges>"
 
@@ -92,3 +95,7 @@ class DiGraph(OneModeGraph):
         """The number of edges that leave each node, that enter it, or both, by label."""
         check_choice("direction", direction, DIRECTIONS)
         return self._degrees(*DIRECTIONS[direction])
+
+    def to_undirected(self) -> Graph:
+        """The same nodes, with an edge wherever there is one in either direction."""
+        return Graph(*self._ends, self._labels[0])

@@ -2,8 +2,9 @@
 //!
 //! [`graph`] stores a graph, [`chain`] shuffles it, and [`count`] finds co-occurrences. On those,
 //! [`mixing`] traces how fast a chain forgets its start, [`randomize`] streams random graphs,
-//! [`assess`] tallies the null model, and [`ranking`] finds the best pairs by any score. Labels,
-//! p-values and the choice of how long to run belong to the Python package.
+//! [`assess`] tallies the null model, and [`ranking`] finds the best pairs by any score. Beside
+//! them, [`triangles`] counts exactly what [`wedges`] estimates. Labels, p-values and the choice of
+//! how long to run belong to the Python package.
 
 pub mod assess;
 pub mod chain;
@@ -15,6 +16,8 @@ pub mod randomize;
 pub mod ranking;
 pub mod runner;
 pub mod simd;
+pub mod triangles;
+pub mod wedges;
 
 /// Why a call gave no result.
 #[derive(Debug, thiserror::Error)]

@@ -10,6 +10,8 @@ pub enum Stream {
     Pilot(u64),
     /// A chain that yields samples.
     Batch(u64),
+    /// The keys of a call's draws of wedges.
+    Wedges,
 }
 
 #[derive(Clone)]
@@ -20,6 +22,7 @@ impl Random {
         let (purpose, index) = match stream {
             Stream::Pilot(index) => (0, index),
             Stream::Batch(index) => (1, index),
+            Stream::Wedges => (2, 0),
         };
         let hash = |word| SplitMix64::seed_from_u64(word).next_u64();
         let key = hash(hash(hash(seed) ^ purpose) ^ index);
@@ -37,10 +40,14 @@ impl Random {
         self.0.next_u64()
     }
 
-    /// An exactly uniform draw from `0..bound`, by Lemire's multiply-and-reject method.
     #[inline(always)]
     pub fn below(&mut self, bound: u32) -> u32 {
-        let bound = u64::from(bound);
+        self.below_wide(bound.into()) as u32
+    }
+
+    /// An exactly uniform draw from `0..bound`, by Lemire's multiply-and-reject method.
+    #[inline(always)]
+    pub fn below_wide(&mut self, bound: u64) -> u64 {
         loop {
             let product = u128::from(self.word()) * u128::from(bound);
             let fraction = product as u64;
@@ -50,7 +57,7 @@ impl Random {
                     continue;
                 }
             }
-            return (product >> 64) as u32;
+            return (product >> 64) as u64;
         }
     }
 }

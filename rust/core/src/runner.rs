@@ -3,7 +3,7 @@
 //! Each job gets a pool of its own, so nothing is left behind to break after `fork`. The calling
 //! thread does no work meanwhile: it reports progress and can cancel.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -17,6 +17,8 @@ use crate::{Error, Result};
 
 /// A job of fewer simple steps than this ends about as soon as a pool would have started.
 const TINY_JOB_STEPS: u64 = 200_000;
+/// Between two looks at the signal, `split` hands out this many items.
+const ITEMS_A_SPAN: usize = 1 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Is told how much progress was made since its last call, and may cancel.
@@ -53,6 +55,62 @@ impl Signal {
     pub fn report(&self, progress: u64) {
         self.progress.fetch_add(progress, Relaxed);
     }
+
+    /// The threads for work on `items` if each needs a table of `slots`: more tables than the items
+    /// would fill cost more than they save.
+    pub(crate) fn threads_for(&self, items: usize, slots: usize) -> usize {
+        self.threads().min((items / slots.max(1)).max(2))
+    }
+
+    pub(crate) fn for_each_thread<W>(&self, new_share: impl Fn() -> W) -> Vec<W> {
+        std::iter::repeat_with(new_share).take(self.threads()).collect()
+    }
+
+    /// Runs `task` on every unit, with whichever of the `shares` is free.
+    pub(crate) fn share<W: Send, U>(
+        &self,
+        units: impl Iterator<Item = U> + Send,
+        shares: &mut [W],
+        task: impl Fn(&mut W, U) + Sync,
+    ) -> Result<()> {
+        let units = Mutex::new(units);
+        self.side_by_side(shares, |share| {
+            let free = std::iter::from_fn(|| lock(&units).next());
+            for unit in free.take_while(|_| self.check().is_ok()) {
+                task(share, unit);
+            }
+        })
+    }
+
+    /// Cuts `0..items` into equal `parts`, and runs `task` on the spans of each, in their order.
+    pub(crate) fn split<W: Send>(
+        &self,
+        items: usize,
+        parts: &mut [W],
+        task: impl Fn(&mut W, Range<usize>) + Sync,
+    ) -> Result<()> {
+        let n_parts = parts.len();
+        let mut numbered: Vec<_> = parts.iter_mut().enumerate().collect();
+        self.side_by_side(&mut numbered, |(number, part)| {
+            let [start, end] = [*number, *number + 1].map(|number| items * number / n_parts);
+            for start in (start..end).step_by(ITEMS_A_SPAN).take_while(|_| self.check().is_ok()) {
+                task(part, start..end.min(start + ITEMS_A_SPAN));
+            }
+        })
+    }
+
+    /// A tiny job has no pool, so its parts run in turn.
+    pub(crate) fn side_by_side<T: Send>(
+        &self,
+        parts: &mut [T],
+        task: impl Fn(&mut T) + Sync,
+    ) -> Result<()> {
+        match self.threads() {
+            1 => parts.iter_mut().for_each(task),
+            _ => side_by_side(parts, &task),
+        }
+        self.check()
+    }
 }
 
 impl<'a> Runner<'a> {
@@ -71,6 +129,16 @@ impl<'a> Runner<'a> {
 
     pub fn level(&self) -> Level {
         self.level
+    }
+
+    /// Runs one job of about so many `steps`, which may use all threads through its signal.
+    pub fn run<T: Send>(
+        &mut self,
+        steps: u64,
+        job: impl Fn(Level, &Signal) -> Result<T> + Sync,
+    ) -> Result<T> {
+        let level = self.level;
+        Ok(self.map(1, steps, |_| (), |(), _, signal| job(level, signal))?.remove(0))
     }
 
     /// Runs `task` on each of `0..units` and returns the results in that order.

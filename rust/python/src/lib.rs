@@ -9,6 +9,7 @@ mod mixing;
 mod randomize;
 mod ranking;
 mod resources;
+mod triangles;
 
 use pyo3::prelude::*;
 
@@ -29,6 +30,8 @@ mod _core {
     use crate::ranking::{Ordered, Ranking};
     #[pymodule_export]
     use crate::resources::Resources;
+    #[pymodule_export]
+    use crate::triangles::{Arcs, Wedges, butterflies, triangles_at_nodes, triangles_touching};
 
     #[pymodule_export]
     const MAX_NODES: usize = graph::MAX_NODES;

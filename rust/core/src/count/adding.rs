@@ -9,10 +9,46 @@ use fearless_simd::{mask8x64, prelude::*, u8x64, u32x16, u64x2, u64x4, u64x8};
 use crate::graph::BitRows;
 use crate::simd::widened;
 
-pub(super) const BLOCK_BITS: usize = 512;
+pub(crate) const BLOCK_BITS: usize = 512;
 const GROUP: usize = 16;
 
-type Planes = [[u64; BLOCK_BITS / 64]; u32::BITS as usize];
+pub(crate) type Planes = [[u64; BLOCK_BITS / 64]; u32::BITS as usize];
+
+/// The rows to be added, filled up with empty ones to whole groups.
+pub(crate) struct Addends<'a> {
+    rows: &'a BitRows,
+    groups: &'a [[u32; GROUP]],
+    last_group: Option<[u32; GROUP]>,
+    depth: usize,
+}
+
+impl<'a> Addends<'a> {
+    #[inline(always)]
+    pub fn new(rows: &'a BitRows, chosen: &'a [u32]) -> Self {
+        let (groups, rest) = chosen.as_chunks();
+        let mut last_group = [rows.empty_row(); GROUP];
+        last_group[..rest.len()].copy_from_slice(rest);
+        let depth = (usize::BITS - chosen.len().leading_zeros()) as usize;
+        Self { rows, groups, last_group: (!rest.is_empty()).then_some(last_group), depth }
+    }
+
+    /// The planes that a sum can reach.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Writes the sums of one block, to at least four planes.
+    #[inline(always)]
+    pub fn add<S: Simd>(&self, simd: S, block: usize, planes: &mut Planes) {
+        let groups = [self.groups, self.last_group.as_slice()];
+        let sums = &mut planes[..self.depth.max(4)];
+        match self.rows.stride() {
+            2 => add_block::<S, u64x2<S>, 2>(simd, self.rows, block, groups, sums),
+            4 => add_block::<S, u64x4<S>, 4>(simd, self.rows, block, groups, sums),
+            _ => add_block::<S, u64x8<S>, 8>(simd, self.rows, block, groups, sums),
+        }
+    }
+}
 
 /// Writes the count of every left node below `before`. `counts` needs a block of slack.
 #[inline(always)]
@@ -23,25 +59,14 @@ pub(super) fn count<S: Simd>(
     before: u32,
     counts: &mut [u32],
 ) {
-    let (groups, rest) = neighbors.as_chunks::<GROUP>();
-    let mut last_group = [rows.empty_row(); GROUP];
-    last_group[..rest.len()].copy_from_slice(rest);
-    let groups = [groups, if rest.is_empty() { &[] } else { std::slice::from_ref(&last_group) }];
-
-    let depth = (usize::BITS - neighbors.len().leading_zeros()) as usize;
+    let addends = Addends::new(rows, neighbors);
     let mut planes: Planes = [[0; _]; _];
     for first in (0..before).step_by(BLOCK_BITS) {
-        let block = first as usize / BLOCK_BITS;
-        let sums = &mut planes[..depth.max(4)];
-        match rows.stride() {
-            2 => add_block::<S, u64x2<S>, 2>(simd, rows, block, groups, sums),
-            4 => add_block::<S, u64x4<S>, 4>(simd, rows, block, groups, sums),
-            _ => add_block::<S, u64x8<S>, 8>(simd, rows, block, groups, sums),
-        }
+        addends.add(simd, first as usize / BLOCK_BITS, &mut planes);
         let words = (before - first).div_ceil(64) as usize;
         let counts = counts[first as usize..][..BLOCK_BITS].as_chunks_mut().0;
         for (word, counts) in counts.iter_mut().enumerate().take(words) {
-            unpack(simd, &planes[..depth], word, counts);
+            unpack(simd, &planes[..addends.depth], word, counts);
         }
     }
 }

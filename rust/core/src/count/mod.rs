@@ -3,7 +3,7 @@
 //! Both kernels are fastest with the left nodes in order of falling degree, because the longest
 //! lists then meet the fewest partners. They give the same counts, so the choice is free.
 
-mod adding;
+pub(crate) mod adding;
 mod classes;
 mod ordered;
 mod overlap;

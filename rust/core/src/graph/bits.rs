@@ -43,12 +43,22 @@ impl BitRows {
 
     /// Overwrites the matrix with these (row, column) bits.
     pub fn refill(&mut self, entries: impl Iterator<Item = (u32, u32)>) {
+        self.words_mut().fill(0);
+        self.insert(entries);
+    }
+
+    /// Sets these (row, column) bits.
+    pub(crate) fn insert(&mut self, entries: impl Iterator<Item = (u32, u32)>) {
         let stride = self.stride;
         let words = self.words_mut();
-        words.fill(0);
         entries.for_each(|(row, column)| {
             words[row as usize * stride + column as usize / 64] |= 1 << (column % 64);
         });
+    }
+
+    #[inline(always)]
+    pub(crate) fn bit(&self, row: u32, column: u32) -> u64 {
+        self.words()[row as usize * self.stride + column as usize / 64] >> (column % 64) & 1
     }
 
     /// The number of a row that is always empty.

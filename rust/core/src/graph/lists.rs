@@ -1,9 +1,14 @@
 //! Neighbour lists laid end to end (compressed sparse rows).
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use zerocopy::{FromBytes, IntoBytes};
 
 use super::falling;
 use super::scatter::Part;
+use crate::Result;
+use crate::runner::Signal;
 use crate::simd::prefetch;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +33,43 @@ impl Lists {
         let mut lists = Self { entries: vec![0; starts[nodes] as usize], starts };
         lists.refill(entries);
         lists
+    }
+
+    /// The same on several threads, for the entries that each span of some `items` gives.
+    pub(crate) fn grouped_in_parts<I: Iterator<Item = (u32, u32)>>(
+        nodes: usize,
+        items: usize,
+        entries: impl Fn(Range<usize>) -> I + Sync,
+        signal: &Signal,
+    ) -> Result<Self> {
+        let parts = signal.threads_for(items, nodes);
+        let mut cursors: Vec<_> = (0..parts).map(|_| vec![0; nodes]).collect();
+        signal.split(items, &mut cursors, |counts, span| {
+            let counts = &mut counts[..];
+            entries(span).for_each(|(node, _)| counts[node as usize] += 1);
+        })?;
+        let mut filled = 0;
+        let start_of = |node: usize| {
+            let start = filled;
+            for cursor in cursors.iter_mut().filter_map(|cursors| cursors.get_mut(node)) {
+                filled += std::mem::replace(cursor, filled);
+            }
+            start
+        };
+        let starts = (0..=nodes).map(start_of).collect();
+
+        let mut lists = Self { starts, entries: vec![0; filled as usize] };
+        // No two parts write the same slot, and a relaxed store is a plain one.
+        let slots = <[AtomicU32]>::mut_from_bytes(lists.entries.as_mut_bytes());
+        let slots = &*slots.expect("both types have the same layout");
+        signal.split(items, &mut cursors, |cursors, span| {
+            let cursors = &mut cursors[..];
+            entries(span).for_each(|(node, neighbor)| {
+                let cursor = &mut cursors[node as usize];
+                slots[std::mem::replace(cursor, *cursor + 1) as usize].store(neighbor, Relaxed);
+            });
+        })?;
+        Ok(lists)
     }
 
     /// Overwrites the lists with (node, neighbour) entries that give every node its old degree.

@@ -6,6 +6,9 @@
 
 mod adjacency;
 mod bits;
+mod counters;
+mod degrees;
+mod edges;
 mod lists;
 mod rigidity;
 mod scatter;
@@ -13,6 +16,11 @@ mod transpose;
 
 pub use adjacency::Adjacency;
 pub use bits::BitRows;
+pub(crate) use counters::Counters;
+pub use degrees::DegreeClass;
+pub(crate) use degrees::{degree_classes, n_centres, ranks};
+pub use edges::Edges;
+pub(crate) use edges::{Finder, Outline};
 pub use lists::Lists;
 pub(crate) use rigidity::Cycle;
 pub(crate) use scatter::Scatterer;

@@ -1,4 +1,4 @@
-"""Figures. This module needs Matplotlib, so it is imported only when one is asked for."""
+"""Figures of chains, null models and rankings."""
 
 from __future__ import annotations
 
