@@ -269,3 +269,63 @@ def test_triangles_lists_types_closure_degrees_or_a_sample():
         "use `linkassess clustering`"
         in run("friends.csv --header --undirected", "triangles").stderr
     )
+
+
+def test_generate_fits_saves_and_loads():
+    fitted = "bter friends.csv --header --factor 20"
+    model = la.BTER.fit(la.read_graph("friends.csv", header=True)).scaled(20)
+    assert run(f"{fitted} -o model.json", "generate").stdout == ""
+    for arguments in (fitted, "model.json"):
+        outcome = run(f"{arguments} --seed 1 --blocks blocks.csv", "generate")
+        assert table_of(outcome).equals(model.generate(rng=1).edges())
+        assert "120 nodes" in outcome.stderr
+    assert pd.read_csv("blocks.csv")["group"].tolist() == model.blocks(rng=1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "model"),
+    [
+        ("kronecker --scale 6 --noise 0.1 --directed", la.Kronecker(6, noise=0.1, directed=True)),
+        (
+            "bter --n-nodes 999 --mean-degree 5 --max-degree 40 --transitivity 0.2",
+            la.BTER.ideal(n_nodes=999, mean_degree=5, max_degree=40, transitivity=0.2),
+        ),
+        (
+            "bipartite-bter ratings.csv",
+            la.BipartiteBTER.fit(la.read_bipartite(io.StringIO(RATINGS))),
+        ),
+    ],
+)
+def test_generate_gives_the_graph_of_the_python_call(arguments, model):
+    outcome = run(f"{arguments} --seed 2 --plot figure.svg", "generate")
+    assert table_of(outcome).equals(model.generate(rng=2).edges())
+    assert Path("figure.svg").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("bter --n-nodes 5", "needs a FILE to fit, or --n-nodes, --mean-degree"),
+        ("chung-lu", "needs a FILE"),
+        ("bter ratings.csv --scale 3", "takes no --scale"),
+        ("kronecker --scale 9 --factor 2", "--factor is for"),
+        ("ratings.csv", "MODEL must be one of"),
+        ("bter ratings.csv -o ratings.csv", "overwrite an input"),
+    ],
+)
+def test_generate_names_a_mistake(arguments, message):
+    outcome = run(arguments, "generate")
+    assert outcome.exit_code
+    assert message in outcome.stderr
+
+
+def test_compare_takes_files_and_fits_models():
+    run("kronecker --scale 7 --edge-factor 4 --seed 1 -o real.csv", "generate")
+    assert table_of(run("real.csv", "compare"))["graph"].tolist() == [
+        "real",
+        "bter",
+        "chung-lu",
+        "kronecker",
+    ]
+    table = table_of(run("real.csv real.csv --model bter --plot figure.png", "compare"))
+    assert table.set_index("graph")["degree_ks"][["real", "real.csv"]].tolist() == [0, 0]

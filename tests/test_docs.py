@@ -16,6 +16,10 @@ ROOT = Path(__file__).parents[1]
     "module",
     [
         "_assess",
+        "_comparison",
+        "_models.bter",
+        "_models.chung_lu",
+        "_models.kronecker",
         "_evaluation",
         "_similarity",
         "_triangles",
@@ -28,17 +32,21 @@ ROOT = Path(__file__).parents[1]
     ],
 )
 def test_docstrings(module):
-    failed, attempted = doctest.testmod(importlib.import_module(f"linkassess.{module}"))
+    failed, attempted = doctest.testmod(
+        importlib.import_module(f"linkassess.{module}"), optionflags=doctest.NORMALIZE_WHITESPACE
+    )
     assert attempted
     assert not failed
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/api.md", "docs/decisions.md", "docs/triangles.md"]
+    "page", ["README.md", "docs/api.md", "docs/decisions.md", "docs/triangles.md", "docs/models.md"]
 )
 def test_pages(page, monkeypatch):
     monkeypatch.chdir(ROOT)
-    failed, attempted = doctest.testfile(page, module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(
+        page, module_relative=False, encoding="utf-8", optionflags=doctest.NORMALIZE_WHITESPACE
+    )
     assert attempted
     assert not failed
 

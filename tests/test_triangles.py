@@ -18,13 +18,6 @@ from graphs import edge_set, from_pairs, graphs, skewed
 KITE = from_pairs(["ab", "ac", "bc", "cd"], "undirected")
 
 
-def to_networkx(graph):
-    converted = networkx.DiGraph() if isinstance(graph, la.DiGraph) else networkx.Graph()
-    converted.add_nodes_from(graph.labels())
-    converted.add_edges_from(edge_set(graph))
-    return converted
-
-
 @pytest.mark.parametrize(
     ("name", "edges", "triangles", "transitivity", "average"),
     [
@@ -62,7 +55,7 @@ def test_published_directed_counts(data, name, reciprocity, triangles):
 
 @given(graphs(60, ["undirected"]))
 def test_clustering_is_that_of_networkx(graph):
-    result, reference = la.clustering(graph), to_networkx(graph)
+    result, reference = la.clustering(graph), graph.to_networkx()
     assert result.by_node["triangles"].to_dict() == networkx.triangles(reference)
     assert result.by_node["clustering"].to_dict() == pytest.approx(networkx.clustering(reference))
     assert result.transitivity == pytest.approx(networkx.transitivity(reference))
@@ -91,7 +84,7 @@ def test_tables_add_up_their_nodes(graph):
 
 @given(graphs(25, ["directed"]))
 def test_directed_triangles_are_those_of_the_triad_census(graph):
-    result, reference = la.directed_triangles(graph), to_networkx(graph)
+    result, reference = la.directed_triangles(graph), graph.to_networkx()
     census, table = networkx.triadic_census(reference), result.summary()
     assert table["triangles"].tolist() == [census[code] for code in table["triad"]]
     assert result.reciprocity == pytest.approx(graph.n_edges and networkx.reciprocity(reference))

@@ -14,9 +14,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from linkassess._arrays import Floats
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count
 from linkassess._labels import Nodes
-from linkassess._null import ALTERNATIVES, Alternative, Cells, Floats, PooledNull, Tally, pvalue_of
+from linkassess._null import ALTERNATIVES, Alternative, Cells, PooledNull, Tally, pvalue_of
 from linkassess._pairs import check_rows
 from linkassess._reading import logger
 from linkassess._resources import Effort

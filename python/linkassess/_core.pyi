@@ -6,6 +6,7 @@ from typing import Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from linkassess._models.plan import Plan
 from linkassess._schedule import Schedule
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "MAX_NODES",
     "VERSION",
     "Arcs",
+    "Generator",
     "Graph",
     "Observed",
     "Ordered",
@@ -22,8 +24,10 @@ __all__ = [
     "Samples",
     "Wedges",
     "butterflies",
+    "distances",
     "instruction_sets",
     "observe",
+    "prune",
     "triangles_at_nodes",
     "triangles_touching",
 ]
@@ -204,3 +208,21 @@ class Arcs:
         resources: Resources,
     ) -> list[list[int]]:
         """For each (reach to b and to c, draws): the wedges by the reach from b to c, 0 if open."""
+
+def distances(graph: Graph, sources: Sequence[int], resources: Resources) -> list[int]:
+    """How many pairs of a source and another node lie at each distance, from 1 on."""
+
+@final
+class Generator:
+    def __new__(cls, plan: Plan) -> Self: ...
+    def units(self) -> int:
+        """The graph's independent parts. No edge is in two of them."""
+
+    def edges(self, start: int, stop: int, resources: Resources) -> tuple[_U32, _U32]:
+        """The sorted sources and targets in the units from `start` to `stop`."""
+
+    def names(self, start: int, stop: int, resources: Resources) -> _U32:
+        """The number in the graph of each of the model's nodes from `start` to `stop`."""
+
+def prune(nodes: int, spare: _U32, ends: Sequence[_U32], resources: Resources) -> _U32:
+    """Drop the `spare` nodes with no edge, renumber `ends` in place, and list the nodes left."""

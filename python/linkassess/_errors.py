@@ -81,6 +81,12 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
+def check_flag(name: str, value: object) -> None:
+    # pandas' header=0 means the opposite of header=False.
+    if value is not None and not isinstance(value, bool):
+        raise InputTypeError(f"{name} must be True, False or None, not {value!r}")
+
+
 def check_count(name: str, value: object, *, least: int, most: int | None = None) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise InputTypeError(f"{name} must be an integer, not {value!r}")

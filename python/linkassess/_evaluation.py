@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from linkassess._arrays import Floats
 from linkassess._assessment import Assessment
 from linkassess._errors import InputTypeError, check_count, check_type
-from linkassess._null import Floats
 from linkassess._reading import logger
 from linkassess._similarity import Similarity
 from linkassess._truth import GroundTruth

@@ -45,15 +45,24 @@ def edge_ends(**columns: Iterable[Hashable]) -> list[Labels]:
     return ends
 
 
-def number(name: str, *columns: Labels) -> tuple[list[Nodes], Labels]:
-    """The node of each label in each column, and the sorted labels of all those nodes."""
+def joined(*columns: Labels) -> Labels:
+    """End to end, with every label as it was."""
     filled = [column for column in columns if len(column)] or [columns[0]]
     dtypes = {column.dtype for column in filled}
     if len(dtypes) > 1 and any(dtype.kind != "i" for dtype in dtypes):
         # Their common type could be a float, which would merge large integers.
-        filled = [column.astype(object) for column in filled]
+        return pd.Index(
+            np.concatenate([np.asarray(c.astype(object)) for c in filled]),
+            dtype=object,
+            tupleize_cols=False,
+        )
+    return filled[0].append(filled[1:]) if filled[1:] else filled[0]
+
+
+def number(name: str, *columns: Labels) -> tuple[list[Nodes], Labels]:
+    """The node of each label in each column, and the sorted labels of all those nodes."""
     try:
-        codes, distinct = (filled[0].append(filled[1:]) if filled[1:] else filled[0]).factorize()
+        codes, distinct = joined(*columns).factorize()
     except TypeError as error:
         raise InputTypeError(f"{name} has a label that cannot be hashed: {error}") from None
     found: Labels = pd.Index(distinct)

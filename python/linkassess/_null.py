@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from linkassess._arrays import Floats
 from linkassess._observed import Observation
 
 Alternative: TypeAlias = Literal["greater", "less", "two-sided"]
@@ -19,7 +20,6 @@ ALTERNATIVES = ("greater", "less", "two-sided")
 TAIL_FLOOR = 1e-4
 
 Cells: TypeAlias = NDArray[np.intp]
-Floats: TypeAlias = NDArray[np.float64]
 
 
 class Tally(NamedTuple):

@@ -5,7 +5,8 @@ Cumulative rankings would agree even if they were mostly noise, because they sha
 
 import numpy as np
 
-from linkassess._null import Floats, Leaders, PooledNull
+from linkassess._arrays import Floats
+from linkassess._null import Leaders, PooledNull
 
 CHECKPOINTS = (1000, 2000, 4000, 8000)
 MOST_SAMPLES = 10_000

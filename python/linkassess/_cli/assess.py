@@ -20,7 +20,7 @@ DEFAULT_TOP = 20
 @click.option("--each", is_flag=True, help="List the best pairs of each node.")
 @click.option("--missing", is_flag=True, help="If undirected, list the best pairs without an edge.")
 @click.option("--spurious", is_flag=True, help="If undirected, list the edges, worst first.")
-@running_options
+@running_options()
 def assess(
     top: int | None,
     list_all: bool,

@@ -23,7 +23,7 @@ DEFAULTS = Criteria()
 @click.option("--alternative", type=click.Choice(ALTERNATIVES), default=DEFAULTS.alternative)
 @click.option("--max-resamples", default=DEFAULTS.max_resamples, help="For undecided pairs.")
 @click.option("--undecided", is_flag=True, help="List the pairs that the samples left undecided.")
-@running_options
+@running_options()
 def backbone(undecided: bool, output: Path | None, **options: Any) -> None:
     """List the significant pairs of nodes in FILE (- for standard input).
 

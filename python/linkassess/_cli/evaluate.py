@@ -33,7 +33,7 @@ from linkassess._truth import LAYOUT_HEADERS
     help="A ranking to compare z* with; may be repeated.  [default: all]",
 )
 @click.option("-k", type=click.IntRange(min=1), help="For PPV_k.  [default: the true pairs]")
-@running_options
+@running_options()
 def evaluate(
     truth: str,
     truth_layout: Any,

@@ -40,8 +40,11 @@ def _separator(_context: object, _option: object, text: str | None) -> str | Non
 
 
 def reading_options(command: Command) -> Command:
+    return together(click.argument("file"), format_options)(command)
+
+
+def format_options(command: Command) -> Command:
     return together(
-        click.argument("file"),
         click.option("--bipartite", flag_value=True, default=None, help="FILE has two sides."),
         click.option(
             "--undirected", flag_value=True, default=None, help="It has one set of nodes."
@@ -78,11 +81,14 @@ method_option = click.option(
 )
 
 
-def running_options(command: Command) -> Command:
+def running_options(*, labels: bool = True) -> Callable[[Command], Command]:
+    names = click.option(
+        "--labels", metavar="FILE", help="Ids and the names to show, in two columns."
+    )
     return together(
         click.option("--seed", type=click.IntRange(min=0), help="Makes the result repeatable."),
         click.option("--workers", type=int, help="Threads to use.  [default: all cores]"),
-        click.option("--labels", metavar="FILE", help="Ids and the names to show, in two columns."),
+        *[names] * labels,
         click.option(
             "-o", "--output", type=Path, metavar="FILE", help=f"Write to {', '.join(WRITERS)}."
         ),
@@ -90,7 +96,7 @@ def running_options(command: Command) -> Command:
             "--plot", type=Path, metavar="FILE", help=f"Draw {', '.join(FIGURE_FORMATS)}."
         ),
         click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary."),
-    )(command)
+    )
 
 
 def start_reporting(quiet: bool) -> bool | None:
@@ -115,7 +121,7 @@ def read(
     file: str,
     options: dict[str, Any],
     *,
-    default: Literal["undirected", "directed"] | None = None,
+    default: Literal["bipartite", "undirected", "directed"] | None = None,
     ids_may_overlap: bool = False,
 ) -> AnyGraph:
     """The graph of the kind that the options name or imply.
@@ -134,13 +140,15 @@ def read(
     given = {name: value for name, value in given.items() if name not in KIND_OPTIONS}
 
     source = sys.stdin.buffer if file == "-" else file
-    if one_mode or (default and not two_mode):
+    if one_mode or (default in ("undirected", "directed") and not two_mode):
         given.setdefault("directed", default == "directed" and "undirected" not in one_mode)
         one_mode_graph: AnyGraph = la.read_graph(source, **given)
         return one_mode_graph
     graph = la.read_bipartite(source, **given)
     left, right = graph.labels("left"), graph.labels("right")
-    if not (two_mode or (ids_may_overlap and "i" in (left.dtype.kind, right.dtype.kind))):
+    if not (
+        two_mode or default or (ids_may_overlap and "i" in (left.dtype.kind, right.dtype.kind))
+    ):
         shared = left.astype(str).intersection(right.astype(str))
         if len(shared):
             raise la.InputError(

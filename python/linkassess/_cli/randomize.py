@@ -27,7 +27,7 @@ NUMBER = "{}"
 @click.option("-n", "--n-samples", type=click.IntRange(min=1), help="Graphs to draw.  [default: 1]")
 @click.option("--rounds", type=int, help="For each graph.  [default: as many as FILE needs]")
 @method_option
-@running_options
+@running_options()
 def randomize(
     file: str,
     n_samples: int | None,

@@ -64,7 +64,7 @@ def _with_names(nodes: pd.DataFrame, names: Names) -> pd.DataFrame:
 @reading_options
 @click.option("--by", type=click.Choice(["degree", "bin", "node"]), help="List a row for each.")
 @sampling_options
-@running_options
+@running_options()
 def clustering(
     file: str,
     by: str | None,
@@ -122,7 +122,7 @@ def clustering(
 @click.option("--degrees", is_flag=True, help="List the three degree distributions.")
 @click.option("--sample", type=int, metavar="N", help="List N random triangles, of any type.")
 @sampling_options
-@running_options
+@running_options()
 def triangles(
     file: str,
     closure: bool,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -10,20 +12,24 @@ from numpy.typing import NDArray
 
 from linkassess import _core
 from linkassess._errors import check_count
+from linkassess._graph import libraries
+from linkassess._graph.libraries import Plain
 from linkassess._labels import Labels, Nodes
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-class LabelledGraph:
+EDGES_A_TABLE = 2**20
+
+
+class LabelledGraph(ABC):
     _kind: ClassVar[Literal["bipartite", "directed", "undirected"]]
 
     def __init__(self, ends: tuple[Nodes, Nodes], labels: tuple[Labels, Labels]) -> None:
         """The nodes at the two ends of each edge, and the labels of the nodes at either end."""
-        most_edges = _core.MAX_ENTRIES // (2 if self._kind == "undirected" else 1)
         check_count("the number of nodes", max(map(len, labels)), least=0, most=_core.MAX_NODES)
-        check_count("the number of edges", len(ends[0]), least=0, most=most_edges)
+        check_count("the number of edges", len(ends[0]), least=0, most=self._most_edges())
 
         keys = edge_keys(*ends)
         keys.sort()
@@ -39,8 +45,25 @@ class LabelledGraph:
 
     def edges(self) -> pd.DataFrame:
         """One row for each edge, with its labels as `source` (left) and `target` (right)."""
-        source, target = map(pd.Index.take, self._labels, self._ends)
-        return pd.DataFrame({"source": source, "target": target})
+        return self._edge_table(slice(None))
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> Self:
+        """From a NetworkX graph. For two sides, each node's `bipartite` is 0 (left) or 1."""
+        return cls._from_plain(libraries.from_networkx(graph))
+
+    @classmethod
+    def from_igraph(cls, graph: Any) -> Self:
+        """From an igraph graph, labelled by `name`. For two sides, `type` is false on the left."""
+        return cls._from_plain(libraries.from_igraph(graph))
+
+    def to_networkx(self) -> Any:
+        """If any label is on both sides, nodes become ("left", label) and ("right", label)."""
+        return libraries.to_networkx(self._plain())
+
+    def to_igraph(self) -> Any:
+        """Labels become `name`, and sides `type`."""
+        return libraries.to_igraph(self._plain())
 
     def to_scipy(self) -> csr_array[np.int64]:
         """The matrix of sources by targets, with a 1 for each edge; symmetric if undirected."""
@@ -49,6 +72,22 @@ class LabelledGraph:
         rows, columns = map(len, self._labels)
         matrix = csr_array((np.ones(self.n_edges, np.int64), self._ends), shape=(rows, columns))
         return matrix + matrix.T if self._kind == "undirected" else matrix
+
+    @classmethod
+    @abstractmethod
+    def _from_plain(cls, plain: Plain) -> Self: ...
+
+    @abstractmethod
+    def _plain(self) -> Plain: ...
+
+    def _edge_table(self, rows: slice) -> pd.DataFrame:
+        source, target = map(pd.Index.take, self._labels, (ends[rows] for ends in self._ends))
+        return pd.DataFrame({"source": source, "target": target})
+
+    def _edge_tables(self) -> Iterator[pd.DataFrame]:
+        """`edges` in parts, of which there is at least one."""
+        for start in range(0, max(self.n_edges, 1), EDGES_A_TABLE):
+            yield self._edge_table(slice(start, start + EDGES_A_TABLE))
 
     def _degrees(self, *ends: int) -> pd.Series[int]:
         """How often each node stands at these ends of an edge."""
@@ -69,10 +108,20 @@ class LabelledGraph:
 
     def _rewired(self, sources: Nodes | None, targets: Nodes) -> Self:
         """The same nodes with other sorted edges; by default, from the same sources."""
-        graph = object.__new__(type(self))
-        graph._ends = (self._ends[0] if sources is None else sources, targets)
-        graph._labels = self._labels
+        return self._from_sorted(
+            (self._ends[0] if sources is None else sources, targets), self._labels
+        )
+
+    @classmethod
+    def _from_sorted(cls, ends: tuple[Nodes, Nodes], labels: tuple[Labels, Labels]) -> Self:
+        """From edges that the core has sorted and made simple."""
+        graph = object.__new__(cls)
+        graph._ends, graph._labels = ends, labels
         return graph
+
+    @classmethod
+    def _most_edges(cls) -> int:
+        return _core.MAX_ENTRIES // (2 if cls._kind == "undirected" else 1)
 
 
 def edge_keys(sources: Nodes, targets: Nodes) -> NDArray[np.uint64]:

@@ -11,7 +11,8 @@ import pandas as pd
 from linkassess import _core
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count, first
 from linkassess._graph.base import LabelledGraph
-from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number
+from linkassess._graph.libraries import Plain, check_distinct
+from linkassess._labels import Labels, Nodes, as_labels, edge_ends, joined, number, place_of
 
 Side: TypeAlias = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
@@ -106,6 +107,39 @@ class BipartiteGraph(LabelledGraph):
     def degrees(self, side: Side) -> pd.Series[int]:
         """The number of edges at each node of one side, by label."""
         return self._degrees(end_of(side))
+
+    @classmethod
+    def _from_plain(cls, plain: Plain) -> Self:
+        labels, sources, targets, _, is_right = plain
+        if is_right is None:
+            raise InputError(
+                "sides are never guessed: give every node a `bipartite` of 0 or 1 or, in igraph, "
+                "a `type` of false or true"
+            )
+        if (at := first(is_right[sources] == is_right[targets])) is not None:
+            edge = tuple(labels[[sources[at], targets[at]]].tolist())
+            raise InputError(
+                f"the edge {edge} lies within the {SIDES[int(is_right[sources[at]])]} side"
+            )
+        is_reversed, sides = is_right[sources], []
+        nodes = np.empty(len(labels), np.uint32)
+        for side, is_member, is_target in zip(
+            SIDES, (~is_right, is_right), (is_reversed, ~is_reversed), strict=True
+        ):
+            own = (
+                as_labels(side, labels[is_member].tolist())
+                if labels.dtype == object
+                else labels[is_member]
+            )
+            check_distinct(own, place_of(side))
+            (nodes[is_member],), own = number(side, own)
+            sides.append((nodes[np.where(is_target, targets, sources)], own))
+        return cls(*sides)
+
+    def _plain(self) -> Plain:
+        is_right = np.arange(self.n_left + self.n_right) >= self.n_left
+        targets = self._ends[1] + np.uint32(self.n_left)
+        return Plain(joined(*self._labels), self._ends[0], targets, False, is_right)
 
     def __repr__(self) -> str:
         sizes = f"{self.n_left:,} left nodes, {self.n_right:,} right nodes, {self.n_edges:,} edges"

@@ -10,7 +10,8 @@ import pandas as pd
 
 from linkassess._errors import check_choice
 from linkassess._graph.base import LabelledGraph
-from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number
+from linkassess._graph.libraries import Plain, check_distinct
+from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number, place_of
 
 DIRECTIONS = {"both": (0, 1), "out": (0,), "in": (1,)}
 
@@ -48,6 +49,18 @@ class OneModeGraph(LabelledGraph):
     def labels(self) -> Labels:
         """The labels of the nodes, in the order of `degrees` and `to_scipy`."""
         return self._labels[0].copy()
+
+    @classmethod
+    def _from_plain(cls, plain: Plain) -> Self:
+        check_distinct(plain.labels, place_of(None))
+        (nodes,), labels = number("the graph", plain.labels)
+        sources, targets = nodes[plain.sources], nodes[plain.targets]
+        if cls._kind == "directed" and not plain.is_directed:
+            sources, targets = np.append(sources, targets), np.append(targets, sources)
+        return cls(sources, targets, labels)
+
+    def _plain(self) -> Plain:
+        return Plain(self._labels[0], *self._ends, self._kind == "directed", None)
 
     def _sorted_edges(self) -> tuple[int, Nodes, Nodes]:
         return self.n_nodes, *self._ends

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 if TYPE_CHECKING:
+    from linkassess._arrays import Floats
     from linkassess._convergence import Convergence
     from linkassess._mixing import Mixing
-    from linkassess._null import Floats
 
 DENSITY_BINS = 100
 

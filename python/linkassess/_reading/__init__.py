@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 import pyarrow as pa
 
-from linkassess._errors import InputError, InputTypeError, check_choice
+from linkassess._errors import InputError, InputTypeError, check_choice, check_flag
 from linkassess._graph import BipartiteGraph, DiGraph, Graph
 from linkassess._reading.baskets import read_baskets
 from linkassess._reading.cells import to_nodes
@@ -164,9 +164,7 @@ def read_graph(  # type: ignore[misc]
 
 def _check_flags(**flags: object) -> None:
     for name, flag in flags.items():
-        # pandas' header=0 means the opposite of header=False.
-        if flag is not None and not isinstance(flag, bool):
-            raise InputTypeError(f"{name} must be True, False or None, not {flag!r}")
+        check_flag(name, flag)
 
 
 def _check_weight(min_weight: object) -> None:

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from linkassess import _core
+from linkassess._arrays import Counts, Floats, pairs_among, share
 from linkassess._errors import extra
 from linkassess._graph import DiGraph
 from linkassess._resources import Effort
 from linkassess._triangles.precision import Precision
-from linkassess._triangles.undirected import Counts, Floats, interval, pairs_among, share
+from linkassess._triangles.undirected import interval
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

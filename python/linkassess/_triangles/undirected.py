@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from linkassess import _core
+from linkassess._arrays import Counts, Floats, bin_starts, pairs_among, share
 from linkassess._errors import InputError, extra
 from linkassess._graph import Graph
 from linkassess._resources import Effort
@@ -19,9 +19,6 @@ from linkassess._triangles.precision import Precision
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Counts: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
 
 ALL_DEGREES = (0, 2**32 - 1)
 # Each sampled quantity has draws of its own.
@@ -35,22 +32,6 @@ def wedges_of(graph: Graph, effort: Effort) -> _core.Wedges:
     if graph not in _WEDGES:
         _WEDGES[graph] = _core.Wedges(graph._sorted_edges(), effort.resources())
     return _WEDGES[graph]
-
-
-def pairs_among(counts: Counts) -> Counts:
-    return counts * (counts - 1) // 2
-
-
-def share(part: Counts | Floats, whole: Counts | Floats) -> Floats:
-    """0 of nothing."""
-    shares: Floats = np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
-    return shares
-
-
-def bin_starts(degrees: Counts) -> Counts:
-    """The power of two at or below each degree, or 0."""
-    starts: Counts = 2 ** np.frexp(degrees)[1].astype(np.int64) // 2
-    return starts
 
 
 class BinEstimates(NamedTuple):
@@ -145,8 +126,9 @@ class Clustering(ABC):
             from linkassess._plots.triangles import clustering_figure
 
         title = f"Transitivity {self.transitivity:.3f}, average clustering {self.average:.3f}"
-        nodes = pd.Series(self._nodes, self._degrees)
-        return clustering_figure(nodes, self._exact_by_degree(), self.by_bin, title)
+        return clustering_figure(
+            self._nodes_by_degree(), self._exact_by_degree(), self.by_bin, title
+        )
 
     def __repr__(self) -> str:
         margin = f" ± {self._margin:.2g}" if self._margin else ""
@@ -180,6 +162,9 @@ class Clustering(ABC):
             **{f"triangles_{end}": bound for end, bound in touching.items()},
         }
         return pd.DataFrame(columns, pd.Index(starts, name="degree"))
+
+    def _nodes_by_degree(self) -> pd.Series[int]:
+        return pd.Series(self._nodes, self._degrees)
 
     def _exact_by_degree(self) -> pd.Series[float] | None:
         return None
@@ -215,6 +200,13 @@ class CountedClustering(Clustering):
 
     def _exact_by_degree(self) -> pd.Series[float]:
         return pd.Series(share(self._closed, self._wedges), self._degrees)
+
+    def _exact_by_bin(self) -> pd.Series[float]:
+        """Without the second walk that a whole table takes."""
+        starts = np.unique(bin_starts(self._degrees))
+        return pd.Series(
+            share(*(self._in_bins(n, starts) for n in (self._closed, self._wedges))), starts
+        )
 
     @cached_property
     def _average_of_centres(self) -> tuple[float, float]:

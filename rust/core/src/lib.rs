@@ -3,12 +3,14 @@
 //! [`graph`] stores a graph, [`chain`] shuffles it, and [`count`] finds co-occurrences. On those,
 //! [`mixing`] traces how fast a chain forgets its start, [`randomize`] streams random graphs,
 //! [`assess`] tallies the null model, and [`ranking`] finds the best pairs by any score. Beside
-//! them, [`triangles`] counts exactly what [`wedges`] estimates. Labels, p-values and the choice of
-//! how long to run belong to the Python package.
+//! them, [`triangles`] counts exactly what [`wedges`] estimates, and [`generate`] draws graphs from
+//! models, which [`distances`] helps to judge. Labels, p-values and the choice of how long to run belong to the Python package.
 
 pub mod assess;
 pub mod chain;
 pub mod count;
+pub mod distances;
+pub mod generate;
 pub mod graph;
 pub mod mixing;
 pub mod random;

@@ -1,5 +1,6 @@
 //! Random streams that depend on a seed and a unit of work, and on nothing else.
 
+use rand_distr::{Binomial, Distribution, Exp1};
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
@@ -12,6 +13,13 @@ pub enum Stream {
     Batch(u64),
     /// The keys of a call's draws of wedges.
     Wedges,
+    /// A unit of a generated graph.
+    Edges(u64),
+    /// What all such units share: the shuffle of a side's nodes, and each kind of layer's layout.
+    Names(u64),
+    Seats,
+    Stubs,
+    Squares,
 }
 
 #[derive(Clone)]
@@ -23,6 +31,11 @@ impl Random {
             Stream::Pilot(index) => (0, index),
             Stream::Batch(index) => (1, index),
             Stream::Wedges => (2, 0),
+            Stream::Edges(index) => (3, index),
+            Stream::Names(side) => (4, side),
+            Stream::Seats => (5, 0),
+            Stream::Stubs => (6, 0),
+            Stream::Squares => (7, 0),
         };
         let hash = |word| SplitMix64::seed_from_u64(word).next_u64();
         let key = hash(hash(hash(seed) ^ purpose) ^ index);
@@ -38,6 +51,21 @@ impl Random {
     #[inline(always)]
     pub fn word(&mut self) -> u64 {
         self.0.next_u64()
+    }
+
+    /// From 0 up to, and without, 1.
+    #[inline(always)]
+    pub fn fraction(&mut self) -> f64 {
+        (self.word() >> 11) as i64 as f64 / (1u64 << 53) as f64
+    }
+
+    #[inline(always)]
+    pub fn exponential(&mut self) -> f64 {
+        Exp1.sample(&mut self.0)
+    }
+
+    pub fn binomial(&mut self, trials: u64, chance: f64) -> u64 {
+        Binomial::new(trials, chance).expect("a chance lies from 0 to 1").sample(&mut self.0)
     }
 
     #[inline(always)]

@@ -22,9 +22,11 @@ impl SortedEdges<'_> {
     }
 }
 
-pub fn as_pairs<'a>(array: &'a PyReadonlyArray2<u32>) -> PyResult<&'a [[u32; 2]]> {
-    if array.shape()[1] != 2 || !array.is_c_contiguous() {
-        return Err(PyValueError::new_err("pairs must be a C-ordered array of two columns"));
+pub fn as_rows<'a, T: Element, const N: usize>(
+    array: &'a PyReadonlyArray2<T>,
+) -> PyResult<&'a [[T; N]]> {
+    if array.shape()[1] != N || !array.is_c_contiguous() {
+        return Err(PyValueError::new_err(format!("expected a C-ordered array of {N} columns")));
     }
     Ok(array.as_slice()?.as_chunks().0)
 }

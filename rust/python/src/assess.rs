@@ -8,7 +8,7 @@ use linkassess_core::ranking;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, NodePairs, as_pairs, node_pairs};
+use crate::arrays::{Array, NodePairs, as_rows, node_pairs};
 use crate::graph::method_for;
 use crate::ranking::{Ordered, Ranking};
 use crate::resources::Resources;
@@ -103,7 +103,7 @@ impl Observed {
         pairs: PyReadonlyArray2<u32>,
         resources: &Resources,
     ) -> PyResult<Array<'py, u64>> {
-        let pairs = as_pairs(&pairs)?;
+        let pairs = as_rows(&pairs)?;
         Ok(resources.run(py, |runner| self.0.cells_of(pairs, runner))?.into_pyarray(py))
     }
 }

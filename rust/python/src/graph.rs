@@ -11,6 +11,11 @@ use pyo3::prelude::*;
 use crate::arrays::Array;
 use crate::resources::Resources;
 
+pub const KINDS: [(&str, Kind); 3] = [
+    ("bipartite", Kind::Bipartite),
+    ("directed", Kind::Directed),
+    ("undirected", Kind::Undirected),
+];
 pub const SIDES: [(&str, Side); 2] = [("left", Side::Left), ("right", Side::Right)];
 
 #[pyclass(frozen, module = "linkassess._core")]
@@ -26,13 +31,8 @@ impl Graph {
         ends: [PyReadonlyArray1<u32>; 2],
         resources: &Resources,
     ) -> PyResult<Self> {
-        let kinds = [
-            ("bipartite", Kind::Bipartite),
-            ("directed", Kind::Directed),
-            ("undirected", Kind::Undirected),
-        ];
         let (kind, sources, targets) =
-            (named(kind, kinds)?, ends[0].as_slice()?, ends[1].as_slice()?);
+            (named(kind, KINDS)?, ends[0].as_slice()?, ends[1].as_slice()?);
         let edges = sources.iter().zip(targets).map(|(&source, &target)| [source, target]);
         Ok(Self(Arc::new(resources.run(py, |_| graph::Graph::from_edges(kind, sizes, edges))?)))
     }
@@ -48,6 +48,17 @@ impl Graph {
     fn is_rigid(&self, py: Python<'_>) -> bool {
         py.detach(|| self.0.is_rigid())
     }
+}
+
+#[pyfunction]
+pub fn distances(
+    py: Python<'_>,
+    graph: &Graph,
+    sources: Vec<u32>,
+    resources: &Resources,
+) -> PyResult<Vec<u64>> {
+    resources
+        .run(py, |runner| linkassess_core::distances::distances(graph.0.left(), &sources, runner))
 }
 
 pub fn method_for(graph: &graph::Graph, name: &str, focus: Focus) -> PyResult<Method> {

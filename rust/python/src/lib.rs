@@ -4,6 +4,7 @@
 
 mod arrays;
 mod assess;
+mod generate;
 mod graph;
 mod mixing;
 mod randomize;
@@ -21,7 +22,9 @@ mod _core {
     #[pymodule_export]
     use crate::assess::{Observed, observe};
     #[pymodule_export]
-    use crate::graph::Graph;
+    use crate::generate::{Generator, prune};
+    #[pymodule_export]
+    use crate::graph::{Graph, distances};
     #[pymodule_export]
     use crate::mixing::Pilot;
     #[pymodule_export]

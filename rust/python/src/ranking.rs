@@ -7,7 +7,7 @@ use linkassess_core::ranking::{self, Measure, Scored};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, NodePairs, as_pairs, node_pairs};
+use crate::arrays::{Array, NodePairs, as_rows, node_pairs};
 use crate::graph::{Graph, named};
 use crate::resources::Resources;
 
@@ -74,7 +74,7 @@ impl Ranking {
         pairs: PyReadonlyArray2<u32>,
         resources: &Resources,
     ) -> PyResult<ScoredArrays<'py>> {
-        let pairs = as_pairs(&pairs)?;
+        let pairs = as_rows(&pairs)?;
         arrays(py, &resources.run(py, |runner| self.0.score(pairs, runner))?)
     }
 
@@ -84,7 +84,7 @@ impl Ranking {
         pairs: PyReadonlyArray2<u32>,
         resources: &Resources,
     ) -> PyResult<[Array<'py, u64>; 2]> {
-        let pairs = as_pairs(&pairs)?;
+        let pairs = as_rows(&pairs)?;
         let standings = resources.run(py, |runner| self.0.standings(pairs, runner))?;
         let parts = [standings.overall, standings.local.into_flattened()];
         Ok(parts.map(|part| part.into_flattened().into_pyarray(py)))
