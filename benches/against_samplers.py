@@ -11,7 +11,7 @@ import numpy as np
 
 import linkassess as la
 import peers
-from inputs import GRAPHS, data, skewed, web
+from inputs import GRAPHS, data, skewed, snap
 from linkassess._graph import AnyGraph
 from linkassess._pilot import METHODS
 from linkassess._randomize import _PACES
@@ -21,9 +21,9 @@ MILLION = {
     "bipartite, dense": GRAPHS["MovieLens 1M degrees"],
     "bipartite, sparse": GRAPHS["retail"],
     "undirected, dense": lambda: skewed(la.Graph, 4000, 1_250_000),
-    "undirected, sparse": lambda: web(directed=False),
+    "undirected, sparse": lambda: snap("web-NotreDame", directed=False),
     "directed, dense": lambda: skewed(la.DiGraph, 4000, 1_150_000),
-    "directed, sparse": lambda: web(directed=True),
+    "directed, sparse": lambda: snap("web-NotreDame", directed=True),
 }
 KINDS = {"bipartite": la.BipartiteGraph, "undirected": la.Graph, "directed": la.DiGraph}
 LARGE_NODES, LARGE_EDGES = 3_000_000, 30_000_000

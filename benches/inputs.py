@@ -9,6 +9,13 @@ import numpy as np
 import linkassess as la
 from linkassess._graph import AnyGraph
 
+SNAP = {
+    "ca-HepTh": ".txt",
+    "wiki-Vote": ".txt",
+    "soc-Epinions1": ".txt.gz",
+    "web-NotreDame": ".txt.gz",
+}
+
 
 def data(name: str, folder: str = "bipartite") -> Path:
     return Path(os.environ["LINKASSESS_DATA"], folder, name)
@@ -31,8 +38,8 @@ def movielens_small(**options: object) -> la.BipartiteGraph:
     return la.read_bipartite(ratings, left="movieId", right="userId", **options)
 
 
-def web(*, directed: bool) -> la.Graph | la.DiGraph:
-    return la.read_graph(data("web-NotreDame.txt.gz", "graphs"), directed=directed)
+def snap(name: str, *, directed: bool = False) -> la.Graph | la.DiGraph:
+    return la.read_graph(data(name + SNAP[name], "graphs"), directed=directed)
 
 
 def skewed(kind: type[AnyGraph], nodes: int, draws: int) -> AnyGraph:

@@ -1,4 +1,4 @@
-"""Other programs' samplers, each as the seconds that it takes for one round."""
+"""Other programs' graphs, and the seconds that their samplers take for one round."""
 
 import os
 import subprocess
@@ -31,6 +31,11 @@ def to_networkit(graph: AnyGraph) -> networkit.Graph:
     return converted
 
 
+def to_igraph(graph: AnyGraph) -> igraph.Graph:
+    nodes, edges, directed = numbered(graph)
+    return igraph.Graph(nodes, edges, directed=directed)
+
+
 def global_curveball(graph: networkit.Graph, rounds: int) -> object:
     # NetworKit refuses a directed graph without its preprocessing.
     chain = networkit.randomization.GlobalCurveball(graph, rounds, False, graph.isDirected())
@@ -49,8 +54,7 @@ def networkit_rounds(graph: AnyGraph, trades: int, switches: float, repeats: int
 
 
 def igraph_round(graph: AnyGraph, rounds: float, repeats: int) -> float:
-    nodes, edges, directed = numbered(graph)
-    converted = igraph.Graph(nodes, edges, directed=directed)
+    converted = to_igraph(graph)
     few = graph.n_edges // 8
     counts = (few, few + int(rounds * graph.n_edges))
     less, more = (seconds(lambda n=n: converted.rewire(n), repeats) for n in counts)

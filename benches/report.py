@@ -1,4 +1,4 @@
-"""Takes times, and writes results into docs/benchmarks.md, between the markers of a section."""
+"""Takes times, and writes results into a page of docs/, between the markers of a section."""
 
 import os
 import re
@@ -8,16 +8,20 @@ from pathlib import Path
 
 from linkassess import _core
 
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def seconds(job: Callable[[], object], repeats: int) -> float:
     return min(timeit.repeat(job, number=1, repeat=repeats))
 
 
+def memory(field: str) -> int:
+    """In bytes: VmRSS is what the process holds, and VmHWM the most that it has held."""
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def peak_memory() -> str:
-    kibibytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
-    return f"{int(kibibytes) // 1024} MiB"
+    return f"{memory('VmHWM') // 2**20} MiB"
 
 
 def hardware() -> str:
@@ -30,13 +34,13 @@ def table(rows: list[dict[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def publish(section: str, text: str) -> None:
+def publish(section: str, text: str, name: str = "benchmarks.md") -> None:
     print(text, end="\n\n", flush=True)
     pattern = rf"(?<=<!-- {section} -->\n).*?(?=<!-- end -->)"
-    page = PAGE.read_text(encoding="utf-8")
+    page = (DOCS / name).read_text(encoding="utf-8")
     page, found = re.subn(pattern, lambda _: text + "\n", page, count=1, flags=re.DOTALL)
-    assert found == 1, f"{PAGE} has no section {section}"
-    PAGE.write_text(page, encoding="utf-8")
+    assert found == 1, f"{name} has no section {section}"
+    (DOCS / name).write_text(page, encoding="utf-8")
 
 
 def duration(seconds: float) -> str:

@@ -327,5 +327,7 @@ def test_compare_takes_files_and_fits_models():
         "chung-lu",
         "kronecker",
     ]
+    Path("kite.txt").write_text("1 2\n2 3\n3 1\n3 4\n")
+    assert table_of(run("kite.txt", "compare"))["graph"].tolist() == ["real", "bter", "chung-lu"]
     table = table_of(run("real.csv real.csv --model bter --plot figure.png", "compare"))
     assert table.set_index("graph")["degree_ks"][["real", "real.csv"]].tolist() == [0, 0]

@@ -12,6 +12,7 @@ from scipy import stats
 
 import linkassess as la
 from graphs import from_pairs, graphs, skewed
+from linkassess._spectrum import leading_eigenvalues
 
 
 def plain_row(graph):
@@ -53,6 +54,13 @@ def test_larger_graphs_use_sparse_methods(reference):
     graph = la.Graph.from_networkx(reference)
     row, expected = la.compare(graph, {}).loc["real"], plain_row(graph)
     assert row[list(expected)].to_dict() == pytest.approx(expected, rel=1e-3)
+
+
+def test_equal_components_each_bring_their_eigenvalue():
+    parts = [networkx.complete_graph(20)] * 20 + [networkx.gnm_random_graph(400, 2000, 1)]
+    matrix = la.Graph.from_networkx(networkx.disjoint_union_all(parts)).to_scipy()
+    expected = np.linalg.eigvalsh(matrix.toarray())[::-1][:25]
+    assert leading_eigenvalues(matrix, 25) == pytest.approx(expected, rel=1e-3)
 
 
 def test_gaps_are_measured_from_the_real_graph():

@@ -258,7 +258,8 @@ def test_bipartite_bter_has_about_the_metamorphosis_that_was_asked_for():
         (lambda: la.Kronecker(31), "at most 30"),
         (lambda: la.Kronecker(9, initiator=[1, 1, 1, 1]), "sum to 1"),
         (lambda: la.Kronecker(9, noise=0.5), "at most 0.19"),
-        (lambda: la.ReciprocalChungLu([0, 0], [1, 1], [0, 1]), "both ends"),
+        (lambda: la.ReciprocalChungLu([0] * 3, [1, 1, 1], [0, 1, 1]), "both ends"),
+        (lambda: la.ReciprocalChungLu([3] * 3, [0] * 3, [0] * 3), "does not fit"),
         (lambda: la.BipartiteBTER({2: 50}, 0.1, {2: 5}, 0.1), "both ends"),
     ],
 )

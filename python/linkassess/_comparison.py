@@ -13,6 +13,7 @@ from linkassess._arrays import Counts, Floats, bin_starts, share
 from linkassess._errors import InputError, InputTypeError, check_type, extra
 from linkassess._graph import AnyGraph, BipartiteGraph, DiGraph, Graph
 from linkassess._resources import Effort, RandomSource, seed_from
+from linkassess._spectrum import leading_eigenvalues
 from linkassess._triangles.bipartite import BipartiteClustering
 from linkassess._triangles.undirected import CountedClustering
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 REAL = "real"
-EIGENVALUES, EIGENVALUE_TOLERANCE, DENSE_NODES = 25, 1e-3, 300
+EIGENVALUES = 25
 SOURCES, WITHIN_DIAMETER = 512, 0.9
 FULL_BIN_NODES = 30
 
@@ -32,10 +33,14 @@ class Portrait(NamedTuple):
     nodes_by_degree: pd.Series[int]
     # Named for what it holds: clustering or metamorphosis.
     closure_by_bin: pd.Series[float]
-    eigenvalues: Floats
+    # For the eigenvalues, of which the figure alone needs many.
+    graph: Graph
     component_sizes: Counts
     # The share of the connected pairs within each distance, from 0.
     within: Floats
+
+    def eigenvalues(self) -> Floats:
+        return leading_eigenvalues(self.graph.to_scipy(), EIGENVALUES)
 
 
 class Comparison(pd.DataFrame):
@@ -129,9 +134,9 @@ def _portrait(graph: AnyGraph, seed: int, effort: Effort) -> Portrait:
             closing["reciprocity"] = 2 * (graph.n_edges - linked.n_edges) / max(graph.n_edges, 1)
 
     degrees = np.asarray(linked.degrees())
-    matrix = linked.to_scipy().astype(float)
+    matrix = linked.to_scipy()
     sizes = np.bincount(connected_components(matrix, directed=False)[1])
-    sizes, eigenvalues = sizes[sizes > 1], _leading_eigenvalues(matrix)
+    sizes = sizes[sizes > 1]
     within = _distances(linked, degrees, seed, effort)
     row = {
         "nodes": linked.n_nodes,
@@ -139,32 +144,13 @@ def _portrait(graph: AnyGraph, seed: int, effort: Effort) -> Portrait:
         "isolated": int(np.count_nonzero(degrees == 0)),
         "max_degree": int(degrees.max(initial=0)),
         **closing,
-        "eigenvalue": float(eigenvalues.max(initial=0)),
+        "eigenvalue": float(leading_eigenvalues(matrix, 1).max(initial=0)),
         "components": len(sizes),
         "largest_component": int(sizes.max(initial=0)),
         "effective_diameter": float(np.interp(WITHIN_DIAMETER, within, range(len(within)))),
     }
     counts = pd.Series(degrees[degrees > 0]).value_counts().sort_index()
-    return Portrait(row, counts, closure, eigenvalues, sizes, within)
-
-
-def _leading_eigenvalues(matrix: Any) -> Floats:
-    from scipy.sparse.linalg import eigsh
-
-    values: Floats = np.zeros(min(matrix.shape[0], EIGENVALUES))
-    if matrix.shape[0] <= DENSE_NODES:
-        values = np.linalg.eigvalsh(matrix.toarray())
-    elif matrix.nnz:
-        start = np.random.default_rng(0).random(matrix.shape[0])
-        values = eigsh(
-            matrix,
-            EIGENVALUES,
-            which="LA",
-            v0=start,
-            tol=EIGENVALUE_TOLERANCE,
-            return_eigenvectors=False,
-        )
-    return np.sort(values)[::-1][:EIGENVALUES]
+    return Portrait(row, counts, closure, linked, sizes, within)
 
 
 def _distances(graph: Graph, degrees: Counts, seed: int, effort: Effort) -> Floats:

@@ -36,6 +36,15 @@ def _flags(names: Any) -> str:
     )
 
 
+def _fitted(name: str, graph: AnyGraph, **options: Any) -> la.Model[Any]:
+    model, kind = MODELS[name]
+    if graph._kind != kind and (name, graph._kind) != ("kronecker", "directed"):
+        other = next(other for other, (_, fits) in MODELS.items() if fits == graph._kind)
+        raise click.UsageError(f"{name} fits {kind} graphs; for this one, use {other}")
+    fitted: la.Model[Any] = model.fit(graph, **options)
+    return fitted
+
+
 def _model(
     name: str, file: str | None, options: dict[str, Any]
 ) -> tuple[la.Model[Any], AnyGraph | None]:
@@ -43,23 +52,21 @@ def _model(
     given = {key: value for key in ALL_PARAMETERS if (value := options.pop(key)) is not None}
     fitted, free, n_needed = PARAMETERS.get(name, ((), (), 0))
     if unwanted := sorted(given.keys() - set(fitted if file else free)):
-        raise click.UsageError(
-            f"{name} {'with' if file else 'without'} a FILE takes no {_flags(unwanted)}"
-        )
+        case = f"{name} {'with' if file else 'without'} a FILE" if name in MODELS else name
+        raise click.UsageError(f"{case} takes no {_flags(unwanted)}")
     if name not in MODELS:
         if file or not name.lower().endswith(".json"):
             raise click.UsageError(
                 f"MODEL must be one of {', '.join(MODELS)}, or a .json file alone"
             )
         return la.load_model(name), None
-    model, kind = MODELS[name]
     if file:
-        graph = read(file, options, default=kind)
-        return model.fit(graph, **given), graph
+        graph = read(file, options, default=MODELS[name][1])
+        return _fitted(name, graph, **given), graph
     if not free or set(free[:n_needed]) - given.keys():
         other_way = f", or {_flags(free[:n_needed])}" if free else ""
         raise click.UsageError(f"{name} needs a FILE to fit{other_way}")
-    if model is la.Kronecker:
+    if name == "kronecker":
         return la.Kronecker(**given, directed=bool(options["directed"])), None
     return la.BTER.ideal(**given), None
 
@@ -181,10 +188,14 @@ def compare(
     real, seed = read(file, reading, default="undirected"), seed_from(seed)
     kind = {real._kind: True, "encoding": reading["encoding"]}
     graphs = {other: read(other, kind) for other in others}
-    if not (others or models):
-        models = tuple(name for name, (_, fits) in MODELS.items() if fits == real._kind)
-    for name in models:
-        graphs[name] = MODELS[name][0].fit(real).generate(rng=seed, **effort)
+    fitting = [name for name, (_, fits) in MODELS.items() if fits == real._kind]
+    for name in models or ([] if others else fitting):
+        try:
+            graphs[name] = _fitted(name, real).generate(rng=seed, **effort)
+        except la.InputError as error:
+            if models:
+                raise
+            logger.warning(f"{name} is left out: {error}")
     logger.info(f"seed {seed}")
     table = la.compare(real, graphs, rng=seed, **effort)
     deliver([table.reset_index()], output)

@@ -48,7 +48,7 @@ class _Classes(NamedTuple):
             raise InputError(f"{names} must have the same length")
         check_fit(
             sum(degrees, np.zeros(len(nodes)))[nodes > 0],
-            (int(nodes.sum()) - 1) * min(len(degrees), 2),
+            int(nodes.sum()) - 1,
         )
         if counts is not None:
             return _Classes(np.array(degrees), nodes, None)

@@ -39,7 +39,8 @@ def comparison_figure(portraits: Mapping[Hashable, Portrait]) -> Figure:
         )
         bins = portrait.closure_by_bin[portrait.closure_by_bin.index >= 2]
         closure.plot(bins.index * np.sqrt(2), bins, marker=".", **style)
-        spectrum.plot(range(1, len(portrait.eigenvalues) + 1), portrait.eigenvalues, **style)
+        eigenvalues = portrait.eigenvalues()
+        spectrum.plot(range(1, len(eigenvalues) + 1), eigenvalues, **style)
         lines += distances.plot(portrait.within, **style)
         sizes = pd.Series(portrait.component_sizes).value_counts().sort_index()
         on_log_axes(

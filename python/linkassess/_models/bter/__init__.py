@@ -91,7 +91,7 @@ class BTER(Model[Graph]):
     ) -> Self:
         """A model from a few numbers. If they cannot be had together, an error says why.
 
-        Degrees run from 1 to at most `max_degree`, by a generalised log-normal `distribution` or a
+        Nodes want degrees from 1 to `max_degree`, by a generalised log-normal `distribution` or a
         power law. Clustering is `max_clustering` at degree 2, and falls exponentially from there.
         """
         profile = ideal_profile(

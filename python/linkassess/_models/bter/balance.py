@@ -13,8 +13,8 @@ from linkassess._models.bter.layout import Cut
 RUN_SLACK, BIN_SLACK, TRANSITIVITY_SLACK = 0.15, 0.01, 0.1 / 3
 # The clustering of fewer nodes is mostly noise, so their bin has more slack.
 FULL_BIN_NODES, FEW_NODES_SLACK = 30, 0.2
-# A graph with no triangles has no scale of its own.
-LEAST_TRANSITIVITY = 0.003
+# A graph with few triangles or none has no scale of its own.
+NOMINAL_TRANSITIVITY, LEAST_TRANSITIVITY = 0.02, 0.003
 NEWTON_STEPS = 4
 
 
@@ -32,7 +32,9 @@ class Balance:
         self.goals = self.measured(self._wanted)
         self.is_full = np.append(is_inside[:-1] @ cut.nodes >= FULL_BIN_NODES, True)
         self.slack = np.where(self.is_full, BIN_SLACK, FEW_NODES_SLACK)
-        self.slack[-1] = TRANSITIVITY_SLACK * max(self.goals[-1], LEAST_TRANSITIVITY)
+        self.slack[-1] = TRANSITIVITY_SLACK * max(
+            self.goals[-1] or NOMINAL_TRANSITIVITY, LEAST_TRANSITIVITY
+        )
 
         self.closed_by_one = 3 * cut.nodes / cut.sizes[cut.runs]
         self._effects = np.array([self._by_run(row * self.closed_by_one) for row in self._measures])

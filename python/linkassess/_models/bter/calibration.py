@@ -8,8 +8,6 @@ too many among the hubs, it is tilted so that they meet more small nodes.
 
 from __future__ import annotations
 
-from itertools import product
-
 import numpy as np
 
 from linkassess._arrays import Counts, Floats, share, whole_numbers
@@ -27,16 +25,24 @@ MOST_STUBS_AN_EDGE = 16
 EDGE_SLACK = 0.02 / 3
 # In slacks: a solution this good ends the search, and one this bad is reported.
 GOOD_MISFIT, BAD_MISFIT = 1, 3
+# In slacks too: a step that changes less is the last.
+SETTLED = 0.005
 
 
 def calibrated(profile: Profile) -> Calibrated:
     """The first solution that fits well, or else the best."""
-    cut, solutions = Cut.of(profile), []
+    cut = Cut.of(profile)
+    solutions: list[Calibrated] = []
     # Blocks take stubs from the matching. Where hubs close most triangles, none may be best.
-    for tilt, has_blocks in product(TILTS, [True, False]):
-        solutions.append(Calibrated(profile, cut, tilt, has_blocks))
-        if solutions[-1].misfit <= GOOD_MISFIT:
-            break
+    for has_blocks in (True, False):
+        costs: list[float] = []
+        for tilt in TILTS:
+            solutions.append(solution := Calibrated(profile, cut, tilt, has_blocks))
+            if solution.misfit <= GOOD_MISFIT:
+                return solution
+            costs.append(solution.cost)
+            if len(costs) > 2 and costs[-3] < costs[-2] < costs[-1]:
+                break
     return min(solutions, key=lambda solution: solution.cost)
 
 
@@ -47,12 +53,17 @@ class Calibrated:
 
     def __init__(self, profile: Profile, cut: Cut, tilt: float, has_blocks: bool) -> None:
         self.n_nodes, self._profile, self._cut = profile.n_nodes, profile, cut
+        self.has_blocks = has_blocks
         self._balance = balance = Balance(cut)
         self._spare, self._sides = np.ones((len(cut.runs), 2, 4)), Sides(0, tilt)
         triangles = balance.triangles(np.zeros(len(cut.runs))) * has_blocks
+        measured = np.zeros(len(balance.slack))
         for step in range(STEPS):
             closed = self._step(Forms.around(cut.sizes, triangles), moves_sides=step < EARLY_STEPS)
             inside = triangles[cut.runs] * balance.closed_by_one
+            before, measured = measured, balance.measured(closed) / balance.slack
+            if step >= EARLY_STEPS and abs(measured - before).max() < SETTLED:
+                break
             if has_blocks:
                 # Ever shorter steps end the swings between hubs in blocks and hubs in the matching.
                 triangles += (

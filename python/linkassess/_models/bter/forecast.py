@@ -59,18 +59,22 @@ class Forecast(NamedTuple):
         outer = pools.at_bands(linked @ nodes - linked.diagonal()) - inner * doubled
 
         # Triangles by how many of their edges only a block gives: none, one, two and three.
-        single, fresh, others_fresh = (
-            inner * (1 - doubled),
-            1 - doubled,
-            1 - block_mean(doubled)[kind],
-        )
+        single = inner * (1 - doubled)
         none = (linked * shared) @ (nodes * again) - linked**2 @ (nodes * linked.diagonal())
         none = np.maximum(none / 2 - linked.diagonal() * shared.diagonal(), 0)
         opposite = blocks * sizes * block_mean(single) / 2 @ to_block**2
         one = single * pools.at_bands(mix @ shared) + pools.at_bands(opposite * again)
-        two = single * (inner - 1) / 2 * fresh * (1 - others_fresh)
-        two += single * np.maximum(block_mean(inner)[kind] - 1, 0) * others_fresh * doubled
-        three = (3 * forms.triangles.ravel() / sizes)[kind] * fresh**2 * others_fresh
+        # Within a block, the chance of a repeat is taken as a product of its two ends' factors.
+        mean = block_mean(doubled)[kind]
+        square = share(block_mean(doubled**2)[kind], mean)
+        own_and_far, all_three = doubled * square, share((doubled * square) ** 2, mean)
+        far_only = np.maximum(mean - 2 * own_and_far + all_three, 0)
+        own_only = np.maximum(doubled - doubled**2 - own_and_far + all_three, 0)
+        two = inner * (inner - 1) / 2 * far_only
+        two += inner * np.maximum(block_mean(inner)[kind] - 1, 0) * own_only
+        three = (3 * forms.triangles.ravel() / sizes)[kind] * ((1 - doubled) ** 2 - far_only).clip(
+            0
+        )
 
         forecast = Forecast(np.zeros(stubs.shape), np.zeros(stubs.shape))
         forecast.outer[used] = np.maximum(outer, 0)

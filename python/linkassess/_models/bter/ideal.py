@@ -10,7 +10,7 @@ from linkassess._errors import InputError, check_choice, check_count, check_real
 from linkassess._models.bter.calibration import calibrated
 from linkassess._models.degrees import Profile, check_fit
 
-MAX_DEGREE = 10_000_000
+MAX_DEGREE = 1_000_000
 # Above this, degrees are weighed on a logarithmic grid while a distribution is sought.
 EXACT_DEGREES = 1000
 BISECTIONS, CORRECTIONS = 50, 8
@@ -47,32 +47,33 @@ def ideal_profile(
         )
 
     # The hubs get some clustering whatever they want, so the curve aims off by as much.
-    aim, tried = transitivity, []
+    aim, best, least_gap, reached = transitivity, None, max(FAR * transitivity, 1e-4), []
     for _ in range(CORRECTIONS):
         profile = Profile(degrees, nodes, _falling_clustering(degrees, nodes, max_clustering, aim))
         solution = calibrated(profile)
-        tried.append(
-            (
-                abs(solution.transitivity - transitivity),
-                solution.transitivity,
-                solution.edges,
-                profile,
+        reached.append(solution.transitivity)
+        if not solution.has_blocks and solution.shortfall():
+            # It has given up the low degrees' clustering.
+            break
+        if solution.edges < (1 - FAR) * mean_degree * n_nodes / 2:
+            raise InputError(
+                "the hubs cannot find enough neighbours for this mean; lower max_degree"
             )
-        )
-        if tried[-1][0] <= CLOSE * transitivity:
+        if (gap := abs(solution.transitivity - transitivity)) <= least_gap:
+            best, least_gap = profile, gap
+        if gap <= CLOSE * transitivity:
             break
         aim = min(max(aim + transitivity - solution.transitivity, 0), max_clustering)
-    gap, reached, edges, profile = min(tried, key=lambda trial: trial[0])
-    if gap > max(FAR * transitivity, 1e-4):
+    if best is None:
         cause = (
-            "hubs and low degrees close that many wedges; lower max_degree or max_clustering"
-            if reached > transitivity
+            "these degrees close that many wedges; ask for more, or lower max_degree"
+            if reached[0] > transitivity
             else "too few nodes have degrees near a hub's to close its wedges; lower max_degree"
         )
-        raise InputError(f"the transitivity would be {reached:.3g}, not {transitivity:g}: {cause}")
-    if 2 * edges / n_nodes < (1 - FAR) * mean_degree:
-        raise InputError("the hubs cannot find enough neighbours for this mean; lower max_degree")
-    return profile
+        raise InputError(
+            f"the transitivity would be {reached[0]:.3g}, not {transitivity:g}: {cause}"
+        )
+    return best
 
 
 def _root(rising: Callable[[float], float], low: float, high: float) -> float:
