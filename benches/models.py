@@ -1,6 +1,6 @@
 """Time the generators beside NetworKit, measure how well BTER fits, and write the tables.
 
-Needs Linux, LINKASSESS_DATA, Matplotlib, NetworkX, NetworKit and 12 GiB. It takes ten minutes.
+Needs Linux, LINKASSESS_DATA, Matplotlib, NetworkX, NetworKit and 12 GiB. It takes five minutes.
 """
 
 import multiprocessing

@@ -1,6 +1,6 @@
 """Time exact and sampled triangles beside igraph and NetworKit, and write the tables.
 
-Needs Linux, LINKASSESS_DATA, igraph, NetworKit and 12 GiB. It takes about a quarter of an hour.
+Needs Linux, LINKASSESS_DATA, igraph, NetworKit and 12 GiB. It takes twenty minutes.
 """
 
 import copy
