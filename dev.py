@@ -3,6 +3,8 @@
 python3 dev.py example   assess the example baskets
 python3 dev.py test      run the Rust and Python tests
 python3 dev.py lint      run rustfmt, clippy, ruff, mypy and stubtest
+python3 dev.py wheel     build a wheel, and try it in a clean environment
+python3 dev.py sources   the same for an sdist, and for the last commit by its git URL
 """
 
 import os
@@ -22,6 +24,8 @@ TASKS = {
         ["python -m linkassess assess examples/baskets.csv --layout baskets --top 6 --seed 1"],
     ),
     "test": (".[test]", ["cargo test --locked", "python -m pytest"]),
+    "wheel": ("build", ["python tests/install.py wheel"]),
+    "sources": ("build", ["python tests/install.py sdist git"]),
     "lint": (
         ".[test,lint]",
         [
@@ -49,7 +53,7 @@ def main() -> None:
     requirement, commands = TASKS[sys.argv[1]]
     if not Path(PYTHON).exists():
         venv.create(VENV, with_pip=True)
-    print("Building linkassess into .venv; the first time takes a minute.", file=sys.stderr)
+    print("Setting up .venv; the first time takes a minute.", file=sys.stderr)
     run(["python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", requirement])
     for command in commands:
         run(command.split())

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import linkassess as la
-from linkassess._cli import main
-from linkassess._cli.output import WRITERS
+from linkassess._cli import COMMANDS, main
 
 BASKETS = Path(__file__).parents[1] / "examples" / "baskets.csv"
 RATINGS = "user,film\n1,10\n1,20\n2,10\n2,20\n3,30\n3,40\n4,30\n"
@@ -94,7 +94,9 @@ def test_an_undirected_graph_is_assessed(option, query):
 )
 def test_randomize_writes_the_sample_of_the_python_call(arguments, graph):
     table = table_of(run(f"{arguments} --method es --seed 4", "randomize"))
-    pd.testing.assert_frame_equal(table, la.randomize(graph(), method="es", rng=4).edges())
+    sample = la.randomize(graph(), method="es", rng=4)
+    names = ["left", "right"] if isinstance(sample, la.BipartiteGraph) else ["source", "target"]
+    pd.testing.assert_frame_equal(table, sample.edges().set_axis(names, axis="columns"))
 
 
 def test_many_samples_go_to_one_table_or_to_a_file_each():
@@ -122,7 +124,7 @@ def test_a_written_sample_reads_back_with_its_labels():
 def test_randomize_names_the_left_side_and_draws_the_mixing():
     arguments = "ratings.csv --left film --labels films.csv --plot mixing.png"
     table = table_of(run(arguments, "randomize"))
-    assert set(table["source"]) == {"Up, Up", "Down", "40"}
+    assert set(table["left"]) == {"Up, Up", "Down", "40"}
     assert Path("mixing.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -165,11 +167,11 @@ def test_evaluate_compares_z_star_with_the_measures():
 
 
 def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
-    def write_half(_tables, file):
+    def write_half(_tables, file, _ending):
         file.write(b"half")
         raise KeyboardInterrupt
 
-    monkeypatch.setitem(WRITERS, ".csv", write_half)
+    monkeypatch.setattr("linkassess._formats.text.write_tables", write_half)
     Path("out.csv").write_text("old")
     assert run("ratings.csv -o out.csv").exit_code != 0
     assert Path("out.csv").read_text() == "old"
@@ -186,7 +188,7 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("ratings.csv --labels films.csv", "none of the ids"),
         ("ratings.csv --labels ratings.csv", "line 3: the id '1' already has another name"),
         ("ratings.csv -o ./ratings.csv", "overwrite an input"),
-        ("ratings.csv -o out.doc", ".csv, .tsv, .parquet"),
+        ("ratings.csv -o out.doc", ".csv, .tsv, .txt, .parquet"),
         ("ratings.csv -o nowhere/out.csv", "no folder"),
         ("ratings.csv --top 3 --all", "not both"),
         ("ratings.csv --top many", "'many'"),
@@ -197,7 +199,7 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("friends.csv --missing --node a", "only one of"),
         ("friends.csv --undirected --node z", "no node 'z' in the graph"),
         ("backbone: ratings.csv --alpha 5", "between 0 and 1"),
-        ("backbone: ratings.csv --undecided -o out.graphml", ".csv, .tsv, .parquet"),
+        ("backbone: ratings.csv --undecided -o out.graphml", ".csv, .tsv, .txt, .parquet"),
         ("evaluate: ratings.csv --truth friends.csv", "give the layout"),
         ("evaluate: ratings.csv --truth friends.csv --truth-layout pairs", "no true pair"),
         ("evaluate: ratings.csv --truth words.csv --truth-layout pairs", "--no-truth-header"),
@@ -298,7 +300,9 @@ def test_generate_fits_saves_and_loads():
 )
 def test_generate_gives_the_graph_of_the_python_call(arguments, model):
     outcome = run(f"{arguments} --seed 2 --plot figure.svg", "generate")
-    assert table_of(outcome).equals(model.generate(rng=2).edges())
+    assert (
+        table_of(outcome).to_numpy().tolist() == model.generate(rng=2).edges().to_numpy().tolist()
+    )
     assert Path("figure.svg").exists()
 
 
@@ -331,3 +335,47 @@ def test_compare_takes_files_and_fits_models():
     assert table_of(run("kite.txt", "compare"))["graph"].tolist() == ["real", "bter", "chung-lu"]
     table = table_of(run("real.csv real.csv --model bter --plot figure.png", "compare"))
     assert table.set_index("graph")["degree_ks"][["real", "real.csv"]].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_help_has_an_example_whose_options_exist(command):
+    text = run("--help", command).stdout
+    examples = re.findall(rf"^ +linkassess {command} .*", text, re.MULTILINE)
+    options = set(re.findall(r" (--?[a-z][a-z-]*)", " ".join(examples)))
+    known = {name for each in main.get_command(None, command).params for name in each.opts}
+    assert examples
+    assert options <= known
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--version"], {"numpy", "pandas"}),
+        (["--help"], {"numpy", "pandas"}),
+        (
+            ["clustering", "friends.csv"],
+            {"scipy", "matplotlib", "tqdm", "linkassess._assessment", "pyarrow.parquet"},
+        ),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(arguments, unwanted):
+    script = (
+        "import sys, linkassess._cli as cli; cli.main(standalone_mode=False); print(*sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
+    )
+    assert unwanted.isdisjoint(done.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("ending", [".csv", ".xlsx", ".parquet", ".graphml", ".net", ".konect"])
+def test_a_written_graph_tells_the_next_command_that_it_has_two_sides(ending):
+    assert run(f"ratings.csv --bipartite --rounds 0 -o graph{ending}", "randomize").exit_code == 0
+    outcome = run("-", "clustering", input=Path(f"graph{ending}").read_bytes())
+    assert table_of(outcome)["butterflies"].tolist() == [1]
+
+
+def test_a_file_that_declares_directions_needs_no_option():
+    run("friends.csv --directed --rounds 0 -o graph.graphml.gz", "randomize")
+    assert "7 directed edges" in run("graph.graphml.gz", "randomize").stderr
+    assert "7 undirected edges" in run("graph.graphml.gz", "clustering").stderr

@@ -174,7 +174,7 @@ def test_the_plot_marks_the_burn_in(graph):
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
-    monkeypatch.delitem(sys.modules, "linkassess._plots", raising=False)
+    monkeypatch.delitem(sys.modules, "linkassess._plots.links", raising=False)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match=r"needs matplotlib.*linkassess\[plot\]"):
         la.mixing(GRAPH).plot()

@@ -35,6 +35,7 @@ def read(text, **options):
         "ann|x / ann|y / bob|x",
         "ann x {'a': 1, 'b': 2} / ann y {'a': 1, 'b': 2} / bob x {'a': 1, 'b': 2}",
         "Source,TARGET / ann,x / ann,y / bob,x",
+        "Sales 2020, / , / source,target / ann,x / ann,y / bob,x",
         "ann,x,1 / ann,y, / bob,x / ann,x,3",
     ],
 )
@@ -55,6 +56,7 @@ def test_one_edge_list_saved_in_many_ways(text):
         ("a,A,b / 1,2,3", {"left": "A", "right": "b"}, {(2, 3)}),
         ("1,2,3 / 4,5,6", {"left": 2, "right": 0}, {(3, 1), (6, 4)}),
         ("user,item / ann,1 / bob,2", {}, {("ann", 1), ("bob", 2)}),
+        ("My survey / user,item / ann,1 / bob,2", {}, {("ann", 1), ("bob", 2)}),
         ("ann,1 / bob,2", {}, {("ann", 1), ("bob", 2)}),
         ("a,x / b,y", {"header": False}, {("a", "x"), ("b", "y")}),
         ("a,x / b,y", {"header": True}, {("b", "y")}),
@@ -150,7 +152,7 @@ def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
         ("1,2", {"layout": "baskets", "left": 0}, "left does not apply"),
         ("1,2", {"encoding": "klingon"}, "no text encoding 'klingon'"),
         ("1,2,3 / 1,3,NA", {"weight": 2}, "line 2: the weight 'NA'"),
-        ("1,2,-3", {"weight": 2}, "line 1: the weight -3 is negative"),
+        ("1,2,-3", {"weight": 2}, "line 1: the weight '-3' is negative"),
         ("%%MatrixMarket matrix / 2 2 1 / 1 1", {}, "Matrix Market"),
         (",x,y / a,1,0 / b,1,-1", {"layout": "matrix"}, "line 3: '-1' in cell 3"),
         (",x,y / a,1,yes / b,1,1", {"layout": "matrix"}, "line 2: 'yes' in cell 3"),
@@ -203,10 +205,12 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 def test_the_summary_counts_what_was_left_out(caplog):
     with caplog.at_level(logging.INFO, "linkassess"):
-        read("# note / a x 1 ? / a x 2 ? / b x 1 ? / c x 0 ?", weight=2)
+        graph = read("# note / a x 1 ? / a x 2 ? / b x 1 ? / c x 0 ?", weight=2)
+    counts = {"repeats": 1, "comments": 1, "light": 1, "ignored_columns": (3,)}
+    assert graph.reading == la.Reading("the input", "text", rows=4, nodes=3, edges=2, **counts)
     assert caplog.messages == [
-        "the input: 2 left nodes, 1 right node, 2 edges; "
-        "left out 1 comment, 1 repeat, 1 light row, 1 other column"
+        "the input: 4 rows, 2 left nodes, 1 right node, 2 edges; "
+        "left out 1 comment, 1 repeat, 1 light value; ignored column 3"
     ]
 
 
@@ -221,8 +225,8 @@ def test_one_mode_repeats_and_loops_are_counted(caplog):
     assert edge_set(graph) == {("p", "q"), ("q", "r"), ("r", "s"), ("q", "s")}
     assert edge_set(directed) == {("p", "q"), ("q", "p"), ("q", "r"), ("r", "s"), ("s", "q")}
     assert caplog.messages == [
-        "the input: 5 nodes, 4 undirected edges; left out 1 repeat, 2 loops",
-        "the input: 5 nodes, 5 directed edges; left out 2 loops",
+        "the input: 7 rows, 5 nodes, 4 undirected edges; left out 1 repeat, 2 loops",
+        "the input: 7 rows, 5 nodes, 5 directed edges; left out 2 loops",
     ]
 
 

@@ -30,6 +30,9 @@ from linkassess._resources import Effort
         ("bipartite/movielens-small/ratings.csv", {"left": "movieId"}, (9724, 610, 100_836)),
         ("formats/M_PL_010.csv", {"layout": "matrix"}, (31, 76, 456)),
         ("formats/out.moreno_crime_crime", {}, (829, 551, 1476)),
+        ("formats/ash219.mtx", {}, (219, 85, 438)),
+        ("formats/sandi.net", {}, (314, 360, 613)),
+        ("formats/M_PA_003.xlsx", {"layout": "matrix"}, (34, 41, 238)),
     ],
 )
 def test_files_read_to_their_published_size(data, name, options, size):
@@ -38,16 +41,21 @@ def test_files_read_to_their_published_size(data, name, options, size):
 
 
 @pytest.mark.parametrize(
-    ("name", "edges"),
+    ("name", "size"),
     [
-        ("ca-HepTh.txt", 25_973),
-        ("wiki-Vote.txt", 100_762),
-        ("soc-Epinions1.txt.gz", 405_740),
-        ("yeast-collins.txt", 9074),
+        ("graphs/ca-HepTh.txt", (9877, 25_973)),
+        ("graphs/wiki-Vote.txt", (7115, 100_762)),
+        ("graphs/soc-Epinions1.txt.gz", (75_879, 405_740)),
+        ("graphs/web-NotreDame.txt.gz", (325_729, 1_090_108)),
+        ("graphs/yeast-collins.txt", (1622, 9074)),
+        ("formats/soc-dolphins.mtx", (62, 159)),
+        ("formats/DD21.mtx", (5748, 14_267)),
+        ("formats/quakers-network.graphml", (96, 162)),
     ],
 )
-def test_one_mode_files_read_to_their_published_size(data, name, edges):
-    assert la.read_graph(data / "graphs" / name).n_edges == edges
+def test_one_mode_files_read_to_their_published_size(data, name, size):
+    graph = la.read_graph(data / name)
+    assert (graph.n_nodes, graph.n_edges) == size
 
 
 @pytest.mark.parametrize(

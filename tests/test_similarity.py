@@ -105,6 +105,7 @@ def test_the_best_of_twenty_billion_pairs_needs_no_look_at_the_rest():
 
 def test_only_a_table_that_could_pass_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(_pairs, "MAX_TABLE_ROWS", 50)
+    monkeypatch.setattr(_pairs, "FEW_ROWS", 0)
     twos, star = (
         from_pairs([(n, n // 2) for n in range(40)]),
         from_pairs([(n, 0) for n in range(40)]),

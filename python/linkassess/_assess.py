@@ -7,7 +7,7 @@ from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._null import PooledNull, Tally
 from linkassess._observed import Observation
 from linkassess._pairs import PairSpace
-from linkassess._pilot import METHODS, Method
+from linkassess._pilot import METHODS, Method, chain_cost
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 from linkassess._schedule import MAX_RESAMPLES, Schedule, measure_schedule
 
@@ -59,7 +59,9 @@ def assess(
         n_resamples = check_count("n_resamples", n_resamples, least=1, most=MAX_RESAMPLES)
     seed, effort = seed_from(rng), Effort(workers, progress)
 
-    observation = Observation(PairSpace(graph, side), effort)
+    space = PairSpace(graph, side)
+    effort = graph._afford("assessing", chain_cost(graph), effort)
+    observation = Observation(space, effort)
     schedule = measure_schedule(observation, method, key_from(seed), n_resamples, effort)
     sampler = _Sampler(observation, schedule, effort)
     if n_resamples is None:

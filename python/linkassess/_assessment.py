@@ -13,8 +13,10 @@ import pandas as pd
 
 from linkassess import _core
 from linkassess._backbone import Correction, Criteria, Verdict, decide
-from linkassess._errors import InputTypeError, check_choice, check_count, extra
+from linkassess._errors import InputError, InputTypeError, check_choice, check_count, extra
+from linkassess._files import Destination, as_path, format_of, opened_whole
 from linkassess._graph import BipartiteGraph, Graph, Side
+from linkassess._graph.libraries import Plain
 from linkassess._labels import Labels, Nodes, inverse
 from linkassess._null import ALTERNATIVES, Alternative, Cells, PooledNull
 from linkassess._pairs import Pairs, check_rows
@@ -23,7 +25,6 @@ from linkassess._resources import Effort
 from linkassess._schedule import Schedule
 from linkassess._summary import summary_of
 from linkassess._tables import LEFT_OUT, pair_table, pairs_in
-from linkassess._writing import Destination, write_graphml
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -277,10 +278,18 @@ class Assessment:
         return verdict
 
     def _write_backbone(self, path: Destination, names: Labels, criteria: Criteria) -> None:
+        if format_of(as_path(path)) not in (".graphml", ".xml"):
+            raise InputError(f"{path}: the name of a GraphML file must end in .graphml or .xml")
         pairs, table = self._verdict(criteria).backbone(self._effort)
         columns = table.drop(columns=["source", "target"])
         summary = self.summary(**asdict(criteria))
-        write_graphml(path, self._space.labels, names, pairs, columns, summary)
+        # XML's helpers import urllib's client, which no other call should wait for.
+        from linkassess._formats.graphml import write_plain
+        from linkassess._formats.labels import as_text
+
+        plain = Plain(as_text(self._space.labels), pairs[:, 0], pairs[:, 1], False, None)
+        with opened_whole(path, [self.graph._origin]) as file:
+            write_plain(file, plain, names.map(str), columns, summary)
 
     def _one_mode(self, query: str) -> Graph:
         if not isinstance(self.graph, Graph):

@@ -12,6 +12,7 @@ from linkassess import _core
 from linkassess._arrays import Counts, Floats, bin_starts, share
 from linkassess._errors import InputError, InputTypeError, check_type, extra
 from linkassess._graph import AnyGraph, BipartiteGraph, DiGraph, Graph
+from linkassess._graph.base import Cost
 from linkassess._resources import Effort, RandomSource, seed_from
 from linkassess._spectrum import leading_eigenvalues
 from linkassess._triangles.bipartite import BipartiteClustering
@@ -117,6 +118,7 @@ def _like(graph: AnyGraph, name: Hashable, other: Any) -> AnyGraph:
 def _portrait(graph: AnyGraph, seed: int, effort: Effort) -> Portrait:
     from scipy.sparse.csgraph import connected_components
 
+    effort = graph._afford("comparing", Cost(120, 120, 0, 40), effort)
     closing: dict[str, float] = {}
     if isinstance(graph, BipartiteGraph):
         plain = graph._plain()

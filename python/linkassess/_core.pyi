@@ -28,6 +28,7 @@ __all__ = [
     "instruction_sets",
     "observe",
     "prune",
+    "sorted_edges",
     "triangles_at_nodes",
     "triangles_touching",
 ]
@@ -57,6 +58,13 @@ class Resources:
         instruction_set: str,
         on_progress: Callable[[int], object] | None = None,
     ) -> Self: ...
+    @property
+    def workers(self) -> int: ...
+
+def sorted_edges(
+    kind: str, sizes: Sequence[int], ends: Sequence[_U32], resources: Resources
+) -> tuple[_U32, _U32]:
+    """Without repeats or loops. An undirected edge gets its lower node first."""
 
 @final
 class Graph:

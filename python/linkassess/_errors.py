@@ -1,6 +1,7 @@
 """The errors that a caller's input can cause. Each message is one line."""
 
 import math
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -13,6 +14,10 @@ from numpy.typing import ArrayLike
 
 class LinkAssessError(Exception):
     """The base of every error that linkassess raises for bad input."""
+
+    def __init__(self, message: str) -> None:
+        # It may quote an array or another library.
+        super().__init__(re.sub(r"\s*\n\s*", " ", message))
 
 
 class InputError(LinkAssessError, ValueError):
@@ -83,7 +88,7 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 def check_flag(name: str, value: object) -> None:
     # pandas' header=0 means the opposite of header=False.
-    if value is not None and not isinstance(value, bool):
+    if value is not None and not isinstance(value, bool | np.bool_):
         raise InputTypeError(f"{name} must be True, False or None, not {value!r}")
 
 
@@ -109,7 +114,10 @@ def check_real(
 ) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise InputTypeError(f"{name} must be a number, not {value!r}")
-    number = float(value)
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
     if not (above < number < below and least <= number <= most):
         bounds = {"above": above, "at least": least, "below": below, "at most": most}
         allowed = [f"{how} {bound:,g}" for how, bound in bounds.items() if math.isfinite(bound)]

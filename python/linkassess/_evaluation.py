@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from linkassess._arrays import Floats
 from linkassess._assessment import Assessment
-from linkassess._errors import InputTypeError, check_count, check_type
+from linkassess._errors import InputTypeError, check_count, check_flag, check_type
 from linkassess._reading import logger
 from linkassess._similarity import Similarity
 from linkassess._truth import GroundTruth
@@ -107,6 +107,7 @@ def ppv_k(
     standings = _Standings(ranking, truth)
     if standings.dropped_nodes:
         logger.info(f"left out {standings.dropped_nodes:,} nodes of the truth that the graph lacks")
+    check_flag("local", local)
     return standings.local_ppv(k) if local else standings.ppv(k)
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from linkassess._errors import InputError, InputTypeError, UnknownNodeError
@@ -14,22 +15,68 @@ from linkassess._errors import InputError, InputTypeError, UnknownNodeError
 Labels: TypeAlias = "pd.Index[Any]"
 Nodes: TypeAlias = NDArray[np.uint32]
 
+SLOTS_A_LABEL = 4
+
 
 def as_labels(name: str, values: Iterable[Hashable]) -> Labels:
     """One label for each value. A tuple is one label."""
-    if isinstance(values, str | bytes | Mapping | pd.DataFrame) or not isinstance(values, Iterable):
+    is_sequence = isinstance(values, Iterable) or is_arrow(values)
+    if isinstance(values, str | bytes | Mapping | pd.DataFrame) or not is_sequence:
         raise InputTypeError(f"{name} must be a sequence of labels, not {type(values).__name__}")
     if getattr(values, "ndim", 1) != 1:
         raise InputError(f"{name} must have one dimension")
-    column: Any = values if hasattr(values, "dtype") else list(values)
+    column: Any = values
+    if is_arrow(values):
+        column = _from_arrow(name, values)
+    elif not hasattr(values, "dtype"):
+        column = list(values)
+    elif column.dtype in (np.float16, np.longdouble) or not getattr(column.dtype, "isnative", True):
+        # pandas has no index of these.
+        column = np.asarray(column).tolist()
     if isinstance(column, pd.MultiIndex):
         column = column.to_flat_index()
-    labels: Labels = pd.Index(column, tupleize_cols=False).rename(None)
+    try:
+        labels: Labels = pd.Index(column, tupleize_cols=False).rename(None)
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} has the label {error.args[1]!r}, which is not valid Unicode"
+        ) from None
     if isinstance(labels, pd.CategoricalIndex):
         labels = pd.Index(np.asarray(labels))
     if labels.hasnans:
         raise InputError(f"{name} has a missing value at position {labels.isna().argmax()}")
     return labels
+
+
+def is_arrow(values: object) -> bool:
+    """Whether it comes from Arrow, polars or the like."""
+    is_pandas = isinstance(values, pd.Series | pd.DataFrame | pd.Index)
+    return not is_pandas and any(
+        hasattr(values, f"__arrow_c_{way}__") for way in ("array", "stream")
+    )
+
+
+def _from_arrow(name: str, values: Any) -> Any:
+    column = pa.chunked_array(
+        [pa.array(values)]
+        if hasattr(values, "__arrow_c_array__") and not hasattr(values, "__arrow_c_stream__")
+        else values
+    )
+    if pa.types.is_nested(column.type):
+        raise InputTypeError(f"{name} must be one column of labels, not {column.type}")
+    if pa.types.is_dictionary(column.type):
+        column = pa.chunked_array(
+            [
+                part.dictionary.cast(_plain_type(part.dictionary.type)).take(part.indices)
+                for part in column.chunks
+            ],
+            _plain_type(column.type.value_type),
+        )
+    return column.cast(_plain_type(column.type)).to_pandas()
+
+
+def _plain_type(kind: Any) -> Any:
+    return pa.large_string() if kind == pa.string_view() else kind
 
 
 def edge_ends(**columns: Iterable[Hashable]) -> list[Labels]:
@@ -61,6 +108,8 @@ def joined(*columns: Labels) -> Labels:
 
 def number(name: str, *columns: Labels) -> tuple[list[Nodes], Labels]:
     """The node of each label in each column, and the sorted labels of all those nodes."""
+    if dense := _number_dense(columns):
+        return dense
     try:
         codes, distinct = joined(*columns).factorize()
     except TypeError as error:
@@ -69,6 +118,28 @@ def number(name: str, *columns: Labels) -> tuple[list[Nodes], Labels]:
     order = label_order(found)
     bounds = np.cumsum([len(column) for column in columns[:-1]], dtype=int)
     return np.split(inverse(order)[codes], bounds), found.take(order)
+
+
+def _number_dense(columns: tuple[Labels, ...]) -> tuple[list[Nodes], Labels] | None:
+    """Integers with few gaps need no hashing."""
+    dtypes = {column.dtype for column in columns if len(column)}
+    if (
+        len(dtypes) != 1
+        or not isinstance(dtype := dtypes.pop(), np.dtype)
+        or dtype.kind not in "iu"
+    ):
+        return None
+    values: list[NDArray[Any]] = [column.to_numpy(dtype) for column in columns]
+    most = max(int(column.max(initial=0)) for column in values)
+    if any(column.min(initial=0) < 0 for column in values) or most > SLOTS_A_LABEL * sum(
+        map(len, values)
+    ):
+        return None
+    is_used = np.zeros(most + 1, bool)
+    for column in values:
+        is_used[column] = True
+    places = np.cumsum(is_used, dtype=np.uint32) - np.uint32(1)
+    return [places[column] for column in values], pd.Index(np.flatnonzero(is_used).astype(dtype))
 
 
 def label_order(labels: Labels) -> NDArray[np.intp]:

@@ -1,8 +1,10 @@
 """Refuses a job that the machine's memory cannot hold."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from linkassess._errors import TooLargeError
+from linkassess._resources import Effort
 
 # Smaller jobs are not worth asking about.
 SMALL_JOB_BYTES = 2**28
@@ -12,15 +14,26 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 def usable_memory() -> int:
     import psutil
 
-    limits = [psutil.virtual_memory().available]
+    limits, held = [psutil.virtual_memory().available], psutil.Process().memory_info()
     if CONTAINER_LIMIT.exists() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit():
-        limits.append(int(limit))
+        limits.append(int(limit) - held.rss)
     if hasattr(psutil, "RLIMIT_AS") and (size := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        limits.append(size - psutil.Process().memory_info().vms)
-    return min(limits)
+        limits.append(size - held.vms)
+    return max(min(limits), 0)
 
 
 def check_memory(job: str, needed: float, way_out: str) -> None:
     if needed > SMALL_JOB_BYTES and needed > (usable := usable_memory()):
         sizes = f"about {needed / 2**30:,.1f} GiB of memory, but {usable / 2**30:,.1f} GiB are free"
         raise TooLargeError(f"{job} needs {sizes}; {way_out}")
+
+
+def afforded(effort: Effort, job: str, needed: float, each_worker: float, way_out: str) -> Effort:
+    """With as many of its workers as there is memory for. Their number changes no result."""
+    check_memory(job, needed + each_worker, way_out)
+    workers = effort.resources().workers
+    if not each_worker or needed + workers * each_worker <= SMALL_JOB_BYTES:
+        return effort
+    return replace(
+        effort, workers=max(min(workers, int((usable_memory() - needed) / each_worker)), 1)
+    )

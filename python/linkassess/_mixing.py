@@ -19,6 +19,7 @@ from linkassess._pilot import (
     Method,
     Pilot,
     Trace,
+    chain_cost,
     plateau_of,
     sides_of,
 )
@@ -97,7 +98,10 @@ def mixing(
     """
     check_type("graph", graph, AnyGraph)
     check_choice("method", method, METHODS)
-    key, effort = PILOT_KEY if rng is None else key_from(seed_from(rng)), Effort(workers, progress)
+    key, effort = (
+        PILOT_KEY if rng is None else key_from(seed_from(rng)),
+        graph._afford("randomising", chain_cost(graph), Effort(workers, progress)),
+    )
 
     numbered = graph._numbered(effort.resources()).by_degree()
     theta = _Theta(_alike_groups(numbered, is_directed=graph._kind == "directed"))

@@ -17,14 +17,19 @@ from linkassess._errors import (
     first,
 )
 from linkassess._graph import BipartiteGraph, Graph, Side
+from linkassess._graph.base import Cost
 from linkassess._graph.bipartite import end_of
 from linkassess._labels import Nodes, as_labels, find, inverse, label_order, place_of
+from linkassess._memory import SMALL_JOB_BYTES, check_memory
 from linkassess._resources import Effort
 
 Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]] | pd.DataFrame
 
 # A row takes 64 bytes and its labels, and about twice that while the table is built.
-MAX_TABLE_ROWS = 100_000_000
+MAX_TABLE_ROWS, BYTES_A_ROW = 100_000_000, 150
+# So many fit any memory.
+FEW_ROWS = SMALL_JOB_BYTES // BYTES_A_ROW
+ORDERING = Cost(40, 60)
 
 
 class PairSpace:
@@ -32,8 +37,9 @@ class PairSpace:
 
     def __init__(self, graph: BipartiteGraph | Graph, side: Side) -> None:
         check_type("graph", graph, BipartiteGraph | Graph)
-        if isinstance(graph, Graph) and side != "left":
+        if isinstance(graph, Graph) and end_of(side):
             raise InputError("side does not apply to an undirected graph, which has no sides")
+        graph._afford("ordering", ORDERING)
         self.graph = graph
         self.side = None if isinstance(graph, Graph) else side
         self._ends = [end_of(side), 1 - end_of(side)]
@@ -79,7 +85,7 @@ class PairSpace:
         everyone = len(self.labels)
         k = everyone if k is None else min(check_count("k", k, least=0), everyone)
         nodes = np.arange(everyone, dtype=np.uint32) if node is None else self.find([node])
-        if k * len(nodes) > MAX_TABLE_ROWS:
+        if k * len(nodes) > FEW_ROWS:
             check_rows(self.most_partners(k), "ask for a smaller k")
         with effort.bar("Ranking", "nodes", len(nodes)) as resources:
             return ranking.neighbors(nodes, k, resources)
@@ -103,6 +109,7 @@ def check_rows(rows: int, advice: str) -> None:
     if rows > MAX_TABLE_ROWS:
         size = f"a table of up to {rows:,} pairs is past the limit of {MAX_TABLE_ROWS:,}"
         raise TooLargeError(f"{size}; {advice}")
+    check_memory(f"a table of up to {rows:,} pairs", BYTES_A_ROW * rows, advice)
 
 
 def _two_columns(pairs: Any) -> list[Any]:
@@ -111,7 +118,7 @@ def _two_columns(pairs: Any) -> list[Any]:
         return [pairs["source"], pairs["target"]] if named else [pairs.iloc[:, 0], pairs.iloc[:, 1]]
     if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,):
         return list(pairs.T)
-    if isinstance(pairs, Iterable) and not isinstance(pairs, pd.DataFrame):
+    if not isinstance(pairs, pd.DataFrame) and np.iterable(pairs):
         rows = list(pairs)
         if set(map(type, rows)).isdisjoint({str, bytes}):
             try:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from linkassess import _core
 from linkassess._graph import SIDES, Graph
-from linkassess._graph.base import LabelledGraph
+from linkassess._graph.base import Cost, LabelledGraph
 from linkassess._resources import Effort
 
 Method: TypeAlias = Literal["global", "hcb", "scb", "es"]
@@ -157,6 +157,12 @@ class Pilot:
     def _sentinels_of(self, counts: NDArray[np.uint64]) -> Trace:
         self._on_alike(counts[..., len(self.names) :].astype(float))
         return counts[..., : len(self.names)].astype(float)
+
+
+def chain_cost(graph: LabelledGraph, *, has_pilot: bool = True) -> Cost:
+    """A pilot holds several chains at once, and so does each further worker one."""
+    lists = 2 if graph._kind == "undirected" else 1
+    return Cost(lists * (50 if has_pilot else 12), 90 if has_pilot else 50, lists * 16, 16)
 
 
 def sides_of(graph: LabelledGraph) -> Sequence[str]:

@@ -10,7 +10,7 @@ from linkassess import _core
 from linkassess._errors import InputTypeError, check_choice, check_count, check_type
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import LabelledGraph
-from linkassess._pilot import METHODS, SHORT_PILOT_ROUNDS, Method, Pace, Pilot, sides_of
+from linkassess._pilot import METHODS, SHORT_PILOT_ROUNDS, Method, Pace, Pilot, chain_cost, sides_of
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 
 G = TypeVar("G", bound=LabelledGraph)
@@ -99,6 +99,7 @@ def samples(
         rounds = check_count("rounds", rounds, least=0, most=MAX_ROUNDS)
     # Mistakes show here, and not at the first sample.
     key, effort = key_from(seed_from(rng)), Effort(workers, progress)
+    effort = graph._afford("randomising", chain_cost(graph, has_pilot=rounds is None), effort)
     return _stream(graph, n_samples, method, rounds, key, effort) if n_samples else iter(())
 
 

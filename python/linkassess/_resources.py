@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from linkassess import _core
-from linkassess._errors import InputTypeError, check_choice, check_count
+from linkassess._errors import InputTypeError, check_choice, check_count, check_flag
 
 RandomSource: TypeAlias = (
     int | np.integer | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence | None
@@ -45,8 +45,12 @@ class Effort:
     progress: bool | None = False
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers != -1:
+        if self.workers is not None and not (
+            isinstance(self.workers, Integral) and self.workers == -1
+        ):
             check_count("workers", self.workers, least=1, most=MAX_WORKERS)
+        if not isinstance(self.progress, int | None):
+            check_flag("progress", self.progress)
 
     def resources(self, on_progress: Callable[[int], object] | None = None) -> _core.Resources:
         available = _core.instruction_sets()

@@ -16,7 +16,7 @@ from linkassess._errors import InputError, check_choice, check_count
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._labels import Nodes
 from linkassess._null import PooledNull
-from linkassess._pairs import MAX_TABLE_ROWS, Pairs, PairSpace, check_rows
+from linkassess._pairs import FEW_ROWS, Pairs, PairSpace, check_rows
 from linkassess._resources import Effort
 
 GraphMeasure: TypeAlias = Literal[
@@ -53,7 +53,7 @@ class Similarity:
     def top(self, k: int = 20) -> pd.DataFrame:
         """The `k` best pairs that share a neighbour, best first."""
         k = min(check_count("k", k, least=0), self._space.n_pairs)
-        if k > MAX_TABLE_ROWS:
+        if k > FEW_ROWS:
             most = self._space.most_partners(len(self._space.labels)) // 2
             check_rows(min(k, most), "ask for fewer")
         return self._table(*self._ranking.top(k, self._effort.resources()))
@@ -128,4 +128,4 @@ def similarity(
         return Similarity(graph._space, measure, null, effort)
     if measure in NULL_MEASURES:
         raise InputError(f"{measure!r} needs the null model; pass the result of assess(graph)")
-    return Similarity(PairSpace(graph, side or "left"), measure, None, effort)
+    return Similarity(PairSpace(graph, "left" if side is None else side), measure, None, effort)

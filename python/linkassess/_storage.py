@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from linkassess import _core
 from linkassess._assessment import Assessment, Diagnostics
 from linkassess._errors import InputError, InputTypeError, opening
+from linkassess._files import Destination, as_path, written_whole
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Labels
 from linkassess._null import PooledNull, Tally
@@ -22,7 +23,6 @@ from linkassess._observed import Observation
 from linkassess._pairs import PairSpace
 from linkassess._resources import Effort, key_from
 from linkassess._schedule import Schedule
-from linkassess._writing import Destination, as_path, written_whole
 
 FORMAT = "linkassess assessment"
 VERSION = 1
@@ -42,7 +42,7 @@ def save(result: Assessment, path: Destination) -> None:
     arrays["about"] = _as_array(json.dumps(about).encode())
     for end, labels in enumerate(graph._labels[: 2 if result.side else 1]):
         arrays |= _encoded(f"labels{end}", labels)
-    with written_whole(path) as draft, draft.open("wb") as file:
+    with written_whole(path, [graph._origin]) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)
 
 
@@ -88,7 +88,10 @@ def _encoded(name: str, labels: Labels) -> dict[str, NDArray[Any]]:
     """Arrow keeps a column's type. JSON keeps mixed types and tuples, which Arrow cannot."""
     if labels.dtype == object and labels.inferred_type not in ("date", "time", "bytes", "decimal"):
         return {f"{name}.json": _as_array(json.dumps(labels.tolist(), default=_plain).encode())}
-    table, sink = pa.Table.from_pandas(pd.DataFrame({"label": labels})), pa.BufferOutputStream()
+    try:
+        table, sink = pa.Table.from_pandas(pd.DataFrame({"label": labels})), pa.BufferOutputStream()
+    except pa.ArrowException:
+        raise InputTypeError(f"labels of the type {labels.dtype} cannot be saved") from None
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
     return {f"{name}.arrow": _as_array(sink.getvalue())}

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Hashable, Iterable
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,22 +11,17 @@ import pandas as pd
 from linkassess._errors import InputError, check_choice, check_count, check_type, first
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Nodes, edge_ends, place_of
+from linkassess._memory import check_memory
 from linkassess._pairs import MAX_TABLE_ROWS, PairSpace
-from linkassess._reading import read_bipartite, read_graph
+from linkassess._reading import read
+from linkassess._reading.file import File, Source
+from linkassess._reading.request import Request
 from linkassess._reading.rows import TITLE_ROWS, Rows
-from linkassess._reading.source import Source, read_text
 
 LAYOUT_HEADERS = {"groups": ("node", "group"), "pairs": ("source", "target")}
+BYTES_A_PAIR = 120
 # How R, pandas and databases write a missing value.
 UNASSIGNED = {"NA", "N/A", "NaN", "nan", "NULL", "null", "None"}
-
-
-class _Decoded(io.StringIO):
-    """A file's text under its name, since standard input can be read only once."""
-
-    def __init__(self, name: str, text: str) -> None:
-        super().__init__(text)
-        self.name = name
 
 
 class GroundTruth:
@@ -68,8 +62,8 @@ class GroundTruth:
         Columns named ``node`` and ``group``, or ``source`` and ``target``, say which. Otherwise
         `layout` must. The other options are those of `read_bipartite`.
         """
-        name, text = read_text(path, encoding)
-        rows = Rows.read(_Decoded(name, text), sep, "utf-8", sure_of_top=header is not None)
+        file = File.read(path, encoding)
+        rows = Rows.read(file, sep, sure_of_top=header is not None)
         named = _named_layout(rows)
         if layout is not None:
             check_choice("layout", layout, LAYOUT_HEADERS)
@@ -77,16 +71,27 @@ class GroundTruth:
             problem = "names neither node and group nor source and target"
             raise rows.error(0, f"{rows.quoted(0)} {problem}; give the layout, groups or pairs")
         if named and layout and named != layout:
-            raise InputError(f"{name}: its header says {named}, but the layout is {layout}")
+            raise InputError(f"{file.name}: its header says {named}, but the layout is {layout}")
         _refuse_other_meanings(rows, has_names=bool(named))
 
-        file, (one, other) = _Decoded(name, text), LAYOUT_HEADERS[named] if named else (None, None)
+        one, other = LAYOUT_HEADERS[named] if named else (None, None)
         if (named or layout) == "pairs":
-            return cls(read_graph(file, source=one, target=other, sep=sep, header=header))
-        members = read_bipartite(file, left=one, right=other, sep=sep, header=header)
+            return cls(
+                cast(
+                    Graph,
+                    read(
+                        file,
+                        Request("undirected", source=one, target=other, sep=sep, header=header),
+                    ).graph,
+                )
+            )
+        members = cast(
+            BipartiteGraph,
+            read(file, Request("bipartite", left=one, right=other, sep=sep, header=header)).graph,
+        )
         if unassigned := sorted(UNASSIGNED.intersection(members.labels("right"))):
             problem = f"the group {unassigned[0]!r} may stand for no group"
-            raise InputError(f"{name}: {problem}; remove its rows, or rename it")
+            raise InputError(f"{file.name}: {problem}; remove its rows, or rename it")
         return cls._sharing(members)
 
     @classmethod
@@ -94,6 +99,7 @@ class GroundTruth:
         sizes = members.degrees("right")
         pairs = (sizes * (sizes - 1) // 2).sum()
         check_count("the number of pairs within the groups", pairs, least=0, most=MAX_TABLE_ROWS)
+        check_memory(f"listing {pairs:,} true pairs", BYTES_A_PAIR * pairs, "use smaller groups")
         matrix = members.to_scipy()
         sources, targets = (ends.astype(np.uint32) for ends in (matrix @ matrix.T).nonzero())
         return cls(Graph(sources, targets, members.labels("left")))

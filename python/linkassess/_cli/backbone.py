@@ -9,7 +9,9 @@ import click
 from linkassess._backbone import CORRECTIONS, Criteria
 from linkassess._cli.job import Job, job_options
 from linkassess._cli.options import running_options
-from linkassess._cli.output import WRITERS, check_destination, deliver, draw
+from linkassess._cli.output import check_destination, deliver, draw
+from linkassess._files import format_of
+from linkassess._formats import TABLE_FORMATS
 from linkassess._null import ALTERNATIVES
 from linkassess._reading import logger
 
@@ -36,12 +38,12 @@ def backbone(undecided: bool, output: Path | None, **options: Any) -> None:
       linkassess backbone sites.csv --layout matrix --alternative two-sided -o signed.graphml
     """
     criteria = Criteria(**{name: options.pop(name) for name in asdict(DEFAULTS)})
-    formats = [*WRITERS] if undecided else [*WRITERS, ".graphml"]
+    formats = [*TABLE_FORMATS] if undecided else [*TABLE_FORMATS, ".graphml"]
     check_destination(output, [options["file"], options["labels"]], formats)
     job = Job(**options)
 
     result = job.assess()
-    if output is not None and output.suffix.lower() == ".graphml":
+    if output is not None and format_of(output) == ".graphml":
         result._write_backbone(output, job.names.of(result._space.labels), criteria)
     else:
         table = (result.undecided if undecided else result.backbone)(**asdict(criteria))

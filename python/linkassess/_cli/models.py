@@ -7,7 +7,8 @@ import click
 
 import linkassess as la
 from linkassess._cli.options import format_options, read, running_options, start_reporting
-from linkassess._cli.output import FIGURE_FORMATS, WRITERS, check_destination, deliver, draw
+from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
+from linkassess._formats import GRAPH_FORMATS
 from linkassess._graph import AnyGraph
 from linkassess._reading import logger
 from linkassess._resources import seed_from
@@ -120,7 +121,7 @@ def generate(
       linkassess generate kronecker --scale 20 --noise 0.1 -o graph500.parquet
     """
     inputs = [file, model]
-    check_destination(output, inputs, [*WRITERS, ".json"])
+    check_destination(output, inputs, [*GRAPH_FORMATS, ".json"])
     check_destination(blocks, inputs)
     check_destination(plot, inputs, FIGURE_FORMATS)
     is_saved = output is not None and output.suffix.lower() == ".json"
@@ -143,7 +144,7 @@ def generate(
     seed = seed_from(seed)
     graph = chosen.generate(rng=seed, shuffle=shuffle, **effort)
     logger.info(f"{repr(graph).partition(': ')[2][:-1]}, seed {seed}")
-    deliver(graph._edge_tables(), output)
+    deliver_graph(graph, output)
     if blocks and isinstance(chosen, la.BTER):
         groups = chosen.blocks(rng=seed, shuffle=shuffle).rename("group")
         deliver([groups.reset_index()], blocks)

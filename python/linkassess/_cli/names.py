@@ -9,6 +9,7 @@ import pandas as pd
 
 from linkassess._errors import InputError, UnknownNodeError, first
 from linkassess._labels import Labels, place_of
+from linkassess._reading.file import File
 from linkassess._reading.rows import Rows
 
 
@@ -23,7 +24,7 @@ class Names:
         """Read ids and names from the first two columns. A header is an id that nothing has."""
         if path is None:
             return Names(None, pd.Series([], dtype=str))
-        rows = Rows.read(path, None, encoding)
+        rows = Rows.read(File.read(path, encoding), None)
         if rows.widths.max() < 2:
             raise rows.error(0, f"{rows.quoted(0)} is one column, but ids and names need two")
         rows.check_widths()

@@ -6,33 +6,37 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 import linkassess as la
-from linkassess._cli.output import FIGURE_FORMATS, WRITERS
+from linkassess._cli.output import FIGURE_FORMATS
+from linkassess._formats import TABLE_FORMATS
 from linkassess._graph import AnyGraph
+from linkassess._graph.base import Kind
 from linkassess._pilot import METHODS
-from linkassess._reading import LAYOUT_OPTIONS, logger
+from linkassess._reading import logger
+from linkassess._reading import read as read_file
+from linkassess._reading.request import LAYOUT_OPTIONS, Request
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-TWO_MODE_OPTIONS = ("bipartite", "layout", "left", "right", "row_labels", "side")
+TWO_MODE_OPTIONS = ("bipartite", "left", "right", "side")
 ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target", "missing", "spurious")
 # These only tell the kind, and are not for the readers.
-KIND_OPTIONS = ("bipartite", "undirected", "side", "missing", "spurious")
+KIND_OPTIONS = ("bipartite", "undirected", "directed", "side", "missing", "spurious")
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
-def _column(name: str, meaning: str) -> Callable[[Any], Any]:
+def _column(name: str, meaning: str, metavar: str = "COLUMN") -> Callable[[Any], Any]:
     def parse(_context: object, _option: object, text: str | None) -> str | int | None:
         return int(text) if text and text.isdecimal() else text
 
-    return click.option(name, callback=parse, metavar="COLUMN", help=meaning)
+    return click.option(name, callback=parse, metavar=metavar, help=meaning)
 
 
 def _separator(_context: object, _option: object, text: str | None) -> str | None:
@@ -55,7 +59,7 @@ def format_options(command: Command) -> Command:
         click.option(
             "--layout",
             type=click.Choice(list(LAYOUT_OPTIONS)),
-            help="How a bipartite FILE lists its edges.  [default: edges]",
+            help="How a table in FILE lists its edges.  [default: edges]",
         ),
         _column("--left", "A bipartite graph's side, by name or by position from 0."),
         _column("--right", "Its other side."),
@@ -68,6 +72,7 @@ def format_options(command: Command) -> Command:
         click.option(
             "--row-labels/--no-row-labels", default=None, help="Likewise, a matrix's first column."
         ),
+        _column("--sheet", "Of a workbook, by name or by position from 0.", "SHEET"),
         click.option("--encoding", default="utf-8", show_default=True, help="Of all input files."),
     )(command)
 
@@ -90,7 +95,11 @@ def running_options(*, labels: bool = True) -> Callable[[Command], Command]:
         click.option("--workers", type=int, help="Threads to use.  [default: all cores]"),
         *[names] * labels,
         click.option(
-            "-o", "--output", type=Path, metavar="FILE", help=f"Write to {', '.join(WRITERS)}."
+            "-o",
+            "--output",
+            type=Path,
+            metavar="FILE",
+            help=f"Write to {', '.join(TABLE_FORMATS)}; a graph also to .graphml, .net, .mtx.",
         ),
         click.option(
             "--plot", type=Path, metavar="FILE", help=f"Draw {', '.join(FIGURE_FORMATS)}."
@@ -108,26 +117,27 @@ def start_reporting(quiet: bool) -> bool | None:
 
 @contextmanager
 def _summaries_on_stderr(level: int) -> Iterator[None]:
-    handler = logging.StreamHandler()
+    handler, before = logging.StreamHandler(), logger.level
     logger.addHandler(handler)
     logger.setLevel(level)
     try:
         yield
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(before)
 
 
 def read(
     file: str,
     options: dict[str, Any],
     *,
-    default: Literal["bipartite", "undirected", "directed"] | None = None,
+    default: Kind | None = None,
     ids_may_overlap: bool = False,
 ) -> AnyGraph:
-    """The graph of the kind that the options name or imply.
+    """The graph of the kind that the options name or imply, or else that the file declares.
 
-    With none, it is the `default`, or else bipartite, provided that no label stands on both sides.
-    `ids_may_overlap` excuses integers, which each side often counts from 1.
+    Failing both, it is the `default`, or else bipartite, provided that no label stands on both
+    sides. `ids_may_overlap` excuses integers, which each side often counts from 1.
     """
     given = {name: value for name, value in options.items() if value is not None}
     two_mode, one_mode = (
@@ -137,22 +147,26 @@ def read(
         if len(clash) == 2:
             flags = " and ".join("--" + name.replace("_", "-") for name in clash)
             raise click.UsageError(f"{flags} are for different kinds of graph")
+    kind: Kind | None = None
+    if one_mode:
+        is_directed = "directed" in given or (default == "directed" and "undirected" not in given)
+        kind = "directed" if is_directed else "undirected"
+    elif two_mode or default == "bipartite" or given.get("layout", "edges") != "edges":
+        kind = "bipartite"
     given = {name: value for name, value in given.items() if name not in KIND_OPTIONS}
 
-    source = sys.stdin.buffer if file == "-" else file
-    if one_mode or (default in ("undirected", "directed") and not two_mode):
-        given.setdefault("directed", default == "directed" and "undirected" not in one_mode)
-        one_mode_graph: AnyGraph = la.read_graph(source, **given)
-        return one_mode_graph
-    graph = la.read_bipartite(source, **given)
-    left, right = graph.labels("left"), graph.labels("right")
-    if not (
-        two_mode or default or (ids_may_overlap and "i" in (left.dtype.kind, right.dtype.kind))
+    found = read_file(
+        sys.stdin.buffer if file == "-" else file, Request(kind, default or "bipartite", **given)
+    )
+    left, right = found.graph._labels
+    is_excused = ids_may_overlap and "i" in (left.dtype.kind, right.dtype.kind)
+    if (
+        found.is_assumed
+        and not (default or is_excused)
+        and len(shared := left.astype(str).intersection(right.astype(str)))
     ):
-        shared = left.astype(str).intersection(right.astype(str))
-        if len(shared):
-            raise la.InputError(
-                f"{file}: {shared[0]!r} stands in both columns; "
-                "say whether the graph is --bipartite, --undirected or --directed"
-            )
-    return graph
+        raise la.InputError(
+            f"{file}: {shared[0]!r} stands in both columns; "
+            "say whether the graph is --bipartite, --undirected or --directed"
+        )
+    return found.graph

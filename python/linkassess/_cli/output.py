@@ -4,19 +4,19 @@ import sys
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
 
 from linkassess._errors import FileError, InputError, extra
-from linkassess._writing import written_whole
+from linkassess._files import as_path, check_spares, format_of, opened_whole, written_whole
+from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS, ending_of, write_tables
+from linkassess._formats.labels import edge_tables
+from linkassess._graph import AnyGraph
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
-LABEL_COLUMNS = ("source", "target", "node", "a", "b", "c")
+LABEL_COLUMNS = ("source", "target", "left", "right", "node", "a", "b", "c")
 NUMBER_FORMATS = {
     "expected": ".2f",
     "std": ".2f",
@@ -29,54 +29,25 @@ NUMBER_FORMATS = {
 }
 
 
-def _write_text(tables: Iterable[pd.DataFrame], file: BinaryIO, sep: str = ",") -> None:
-    for number, table in enumerate(map(_to_arrow, tables)):
-        if number == 0:
-            file.write(f"{sep.join(table.column_names)}\n".encode())
-        # Arrow quotes all text or none.
-        texts = (column.unique() for column in table.columns if "string" in str(column.type))
-        is_plain = not any(
-            pc.match_substring_regex(t, f'^[#% ]| $|["\r\n{sep}]').true_count for t in texts
-        )
-        quoting = "none" if is_plain else "needed"
-        options = csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=quoting)
-        csv.write_csv(table, file, options)
-
-
-def _write_parquet(tables: Iterable[pd.DataFrame], file: BinaryIO) -> None:
-    from pyarrow.parquet import ParquetWriter
-
-    parts = map(_to_arrow, tables)
-    head = next(parts)
-    with ParquetWriter(file, head.schema) as writer:
-        writer.write_table(head)
-        for part in parts:
-            writer.write_table(part)
-
-
-def _to_arrow(table: pd.DataFrame) -> Any:
-    return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
-
-
-WRITERS: dict[str, Callable[[Iterable[pd.DataFrame], BinaryIO], object]] = {
-    ".csv": _write_text,
-    ".tsv": partial(_write_text, sep="\t"),
-    ".parquet": _write_parquet,
-}
-
-
 def deliver(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
     """Write the parts of one table to a file, or else aligned to a terminal or as CSV."""
     if path is not None:
-        with written_whole(path) as draft, draft.open("wb") as file:
-            WRITERS[path.suffix.lower()](tables, file)
+        with opened_whole(path) as file:
+            write_tables(tables, file, format_of(path))
     elif sys.stdout.isatty():
         for table in tables:
             click.echo(aligned(table))
     else:
-        _write_text(tables, sys.stdout.buffer)
+        write_tables(tables, sys.stdout.buffer, ".csv")
         # A full disk must show here, and not while Python shuts down.
         sys.stdout.buffer.flush()
+
+
+def deliver_graph(graph: AnyGraph, path: Path | None) -> None:
+    if path is None:
+        deliver(edge_tables(graph), None)
+    else:
+        graph.write(path)
 
 
 def draw(figure: Callable[[], Any], path: Path | None) -> None:
@@ -107,18 +78,21 @@ def _printable(label: object) -> str:
 
 
 def check_destination(
-    path: Path | None, inputs: list[str | None], formats: Collection[str] = WRITERS
+    path: Path | None, inputs: list[str | None], formats: Collection[str] = TABLE_FORMATS
 ) -> None:
     if path is None:
         return
-    if path.suffix.lower() not in formats:
+    # Only tables and graphs are compressed.
+    ending = ending_of(path) if ending_of(path) in GRAPH_FORMATS else path.suffix.lower()
+    if ending not in formats:
         raise InputError(f"{path}: the output's name must end in one of {', '.join(formats)}")
+    if ending == ".xlsx":
+        with extra("excel"):
+            import openpyxl  # noqa: F401 - its lack must show before the work
     if formats is FIGURE_FORMATS:
         with extra("plot"):
             import matplotlib
         matplotlib.use("agg")
     if not path.parent.is_dir():
         raise FileError(f"{path}: there is no folder {path.parent}")
-    sources = [Path("/dev/stdin" if name == "-" else name).expanduser() for name in inputs if name]
-    if path.exists() and any(source.exists() and source.samefile(path) for source in sources):
-        raise InputError(f"{path}: the output would overwrite an input")
+    check_spares(path, [as_path("/dev/stdin" if name == "-" else name) for name in inputs if name])

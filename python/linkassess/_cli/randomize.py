@@ -14,7 +14,9 @@ from linkassess._cli.options import (
     running_options,
     start_reporting,
 )
-from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw
+from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
+from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS
+from linkassess._formats.labels import edge_tables
 from linkassess._pilot import Method
 from linkassess._reading import logger
 from linkassess._resources import seed_from
@@ -53,14 +55,15 @@ def randomize(
       linkassess randomize baskets.csv --layout baskets -n 1000 -o samples.parquet
     """
     count, inputs = n_samples or 1, [file, labels]
-    check_destination(output, inputs)
+    has_own_files = output is not None and NUMBER in output.name
+    check_destination(
+        output, inputs, GRAPH_FORMATS if has_own_files or not n_samples else TABLE_FORMATS
+    )
     check_destination(plot, inputs, FIGURE_FORMATS)
     progress = start_reporting(quiet)
 
     names = Names.read(labels, reading["encoding"])
     graph = read(file, reading)
-    # Ids on the right side are another set, which the names are not for.
-    named = ["source"] if isinstance(graph, la.BipartiteGraph) else ["source", "target"]
     names.check(graph._labels[0])
 
     seed = seed_from(seed)
@@ -69,14 +72,22 @@ def randomize(
     logger.info(f"seed {seed}")
     draw(lambda: la.mixing(graph, **running).plot(), plot)
 
-    tables = enumerate((names.apply(sample.edges(), named) for sample in samples), start=1)
-    if output is not None and NUMBER in output.name:
-        for number, table in tables:
-            path = output.with_name(output.name.replace(NUMBER, str(number).zfill(len(str(count)))))
-            check_destination(path, inputs)
-            deliver([table], path)
-    elif n_samples is None:
-        deliver((table for _, table in tables), output)
-    else:
-        columns = ["sample", "source", "target"]
-        deliver((table.assign(sample=number)[columns] for number, table in tables), output)
+    if names.path is not None:
+        # Ids on the right side are another set, which the names are not for.
+        left = names.of(graph._labels[0])
+        shown = left, graph._labels[1] if isinstance(graph, la.BipartiteGraph) else left
+        samples = (sample._from_sorted(sample._ends, shown) for sample in samples)
+    if n_samples is not None and not has_own_files:
+        tables = (
+            table.assign(sample=number)[["sample", *table.columns]]
+            for number, sample in enumerate(samples, start=1)
+            for table in edge_tables(sample)
+        )
+        return deliver(tables, output)
+    for number, sample in enumerate(samples, start=1):
+        path = output and output.with_name(
+            output.name.replace(NUMBER, str(number).zfill(len(str(count))))
+        )
+        check_destination(path, inputs, GRAPH_FORMATS)
+        deliver_graph(sample, path)
+    return None

@@ -12,7 +12,16 @@ from linkassess import _core
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count, first
 from linkassess._graph.base import LabelledGraph
 from linkassess._graph.libraries import Plain, check_distinct
-from linkassess._labels import Labels, Nodes, as_labels, edge_ends, joined, number, place_of
+from linkassess._labels import (
+    Labels,
+    Nodes,
+    as_labels,
+    edge_ends,
+    is_arrow,
+    joined,
+    number,
+    place_of,
+)
 
 Side: TypeAlias = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
@@ -68,22 +77,30 @@ class BipartiteGraph(LabelledGraph):
         """
         from scipy.sparse import coo_array, issparse
 
+        if is_arrow(matrix) and hasattr(matrix, "columns"):
+            import pyarrow as pa
+
+            matrix = pa.table(matrix).to_pandas()
         values: Any = matrix
         try:
             if isinstance(matrix, pd.DataFrame):
                 values = matrix.to_numpy(float, na_value=np.nan)
             elif not issparse(matrix):
                 values = np.asarray(np.ma.filled(matrix, 0))
-                values = values if values.dtype.kind in "biuf" else values.astype(float)
-        except (TypeError, ValueError) as error:
+                values = values if values.dtype.kind in "biufc" else values.astype(float)
+        except (TypeError, ValueError, OverflowError) as error:
             raise InputTypeError(f"matrix must hold numbers only: {error}") from None
+        if values.dtype.kind == "c":
+            raise InputTypeError("matrix must hold real numbers, not complex ones")
         if values.ndim != 2:
             raise InputError(f"matrix must have two dimensions, not {values.ndim}")
         check_count("the size of a side", max(values.shape), least=0, most=_core.MAX_NODES)
 
         axes = matrix.axes if isinstance(matrix, pd.DataFrame) else map(pd.RangeIndex, values.shape)
         rows, columns = map(_unique_labels, ("index", "columns"), axes)
-        cells = coo_array(values, dtype=float, copy=True)
+        # SciPy takes neither half floats nor the other byte order.
+        is_usual = issparse(values) or (values.dtype.isnative and values.dtype != np.float16)
+        cells = coo_array(values if is_usual else values.astype(float), dtype=float, copy=True)
         cells.sum_duplicates()
         if (at := first(cells.data < 0)) is not None:
             place = f"row {rows[cells.row[at]]}, column {columns[cells.col[at]]}"

@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from linkassess._errors import check_choice
+from linkassess._errors import InputError, check_choice, first
 from linkassess._graph.base import LabelledGraph
+from linkassess._graph.bipartite import BipartiteGraph
 from linkassess._graph.libraries import Plain, check_distinct
 from linkassess._labels import Labels, Nodes, as_labels, edge_ends, number, place_of
 
 DIRECTIONS = {"both": (0, 1), "out": (0,), "in": (1,)}
 
 
+def columns_as_rows(rows: Labels, columns: Labels, place: str = "") -> Nodes:
+    """The row with the label of each column of a square matrix."""
+    found = rows.get_indexer(columns)
+    if (at := first(found < 0)) is not None:
+        label = columns[at : at + 1].tolist()[0]
+        raise InputError(f"{place}the column {label!r} has no row, so the matrix has two sides")
+    return found.astype(np.uint32)
+
+
 class OneModeGraph(LabelledGraph):
     def __init__(self, sources: Nodes, targets: Nodes, labels: Labels) -> None:
         """The nodes at the two ends of each edge, and the label of each node."""
-        is_edge = sources != targets
-        sources, targets = sources[is_edge], targets[is_edge]
-        if self._kind == "undirected":
-            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
         super().__init__((sources, targets), (labels, labels))
 
     @classmethod
@@ -41,6 +47,25 @@ class OneModeGraph(LabelledGraph):
         ends = edge_ends(sources=sources, targets=targets)
         (first, second, _), labels = number("the graph", *ends, as_labels("nodes", nodes))
         return cls(first, second, labels)
+
+    @classmethod
+    def from_matrix(cls, matrix: Any) -> Self:
+        """Build a graph from a square NumPy array, SciPy sparse matrix or DataFrame.
+
+        A positive value is an edge from its row to its column. A DataFrame gives its labels, which
+        must be the same for both; otherwise nodes are labelled from 0.
+        """
+        cells = BipartiteGraph.from_matrix(matrix)
+        (sources, targets), (rows, columns) = cells._ends, cells._labels
+        if len(rows) != len(columns):
+            raise InputError(f"matrix must be square, not {len(rows):,} by {len(columns):,}")
+        if isinstance(rows, pd.RangeIndex) and not isinstance(columns, pd.RangeIndex):
+            rows = columns
+        return cls(
+            sources,
+            targets if rows.equals(columns) else columns_as_rows(rows, columns)[targets],
+            rows,
+        )
 
     @property
     def n_nodes(self) -> int:
@@ -111,4 +136,6 @@ class DiGraph(OneModeGraph):
 
     def to_undirected(self) -> Graph:
         """The same nodes, with an edge wherever there is one in either direction."""
-        return Graph(*self._ends, self._labels[0])
+        graph = Graph(*self._ends, self._labels[0])
+        graph._origin = self._origin
+        return graph

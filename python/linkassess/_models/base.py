@@ -11,18 +11,17 @@ import pandas as pd
 
 from linkassess import _core
 from linkassess._errors import InputError, check_count, check_flag, opening
-from linkassess._graph.base import LabelledGraph
+from linkassess._files import Destination, as_path, written_whole
+from linkassess._graph.base import BYTES_TO_SORT, LabelledGraph, check_nodes
 from linkassess._labels import Nodes
 from linkassess._memory import check_memory
 from linkassess._models.plan import Levels, Plan, Rows
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
-from linkassess._writing import Destination, as_path, written_whole
 
 G = TypeVar("G", bound=LabelledGraph)
 
 FORMAT = "linkassess model"
 VERSION = 1
-BYTES_A_DRAW = 17
 
 _MODELS: dict[str, type[Model[Any]]] = {}
 
@@ -35,6 +34,7 @@ class Model(ABC, Generic[G]):
     # The nodes on each side, and about how many edges are drawn.
     _sizes: tuple[int, int]
     _draws: float
+    _bytes_a_node = 0
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -62,10 +62,10 @@ class Model(ABC, Generic[G]):
         progress
             Whether to show a bar. By default, only on a terminal or in a notebook.
         """
-        check_count("the number of nodes", max(self._sizes), least=0, most=_core.MAX_NODES)
+        check_nodes(max(self._sizes), self._bytes_a_node)
         effort, draws = Effort(workers, progress), round(self._draws)
         check_count("the number of edges", draws, least=0, most=self._graph_type._most_edges())
-        check_memory(f"drawing {draws:,} edges", BYTES_A_DRAW * draws, "ask for a smaller graph")
+        check_memory(f"drawing {draws:,} edges", BYTES_TO_SORT * draws, "ask for a smaller graph")
         generator = self._generator(seed_from(rng), shuffle)
         with effort.bar("Generating", "edges", draws) as resources:
             ends = generator.edges(0, generator.units(), resources)

@@ -15,6 +15,7 @@ from linkassess import _core
 from linkassess._arrays import Counts, Floats, share
 from linkassess._errors import InputError, InputTypeError, check_flag, check_type
 from linkassess._graph import DiGraph, Graph
+from linkassess._graph.base import Cost
 from linkassess._labels import Nodes
 from linkassess._models.base import Model
 from linkassess._models.degrees import amounts, check_fit, node_counts
@@ -188,6 +189,7 @@ class ReciprocalChungLu(Model[DiGraph]):
     def fit(cls, graph: DiGraph, *, calibrate: bool = True) -> Self:
         """The model in which node i wants the three degrees of the i-th node of `graph`."""
         check_type("graph", graph, DiGraph)
+        graph._afford("counting", Cost(2, 120))
         out, into, mutual = _core.Arcs(graph._sorted_edges(), Effort().resources()).degrees()
         return cls(mutual, out, into, calibrate=calibrate)
 

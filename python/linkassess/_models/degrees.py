@@ -54,7 +54,9 @@ def _split(name: str, values: ByDegree) -> tuple[Counts, Any]:
         keys, items = values.index, values.to_numpy()
     elif isinstance(values, Mapping):
         keys, items = list(values), list(values.values())
-    elif isinstance(values, Sequence) or (isinstance(values, np.ndarray) and values.ndim > 0):
+    elif isinstance(values, list | tuple | range) or (
+        isinstance(values, np.ndarray) and values.ndim > 0
+    ):
         keys, items = range(len(values)), values
     else:
         raise InputTypeError(f"{name} must map degrees to numbers, not {values!r}")
@@ -86,7 +88,7 @@ class Profile(NamedTuple):
             places = pd.Index(known).get_indexer(pd.Index(degrees[degrees >= 2]))
             if (at := first(places < 0)) is not None:
                 raise InputError(f"{names[1]} has no value for degree {degrees[degrees >= 2][at]}")
-            shares[degrees >= 2] = amounts(names[1], np.array(items, object)[places], most=1)
+            shares[degrees >= 2] = amounts(names[1], np.fromiter(items, object)[places], most=1)
         return Profile(degrees, nodes, shares)
 
     @property

@@ -1,31 +1,31 @@
-"""From a text file to a graph: `source` decodes it, `splitting` cuts it up, a layout reads it."""
+"""From a file to a graph.
+
+`file` gets its bytes and tells its format. Delimited text goes through `splitting` into `rows`,
+which a layout reads. Every other format has a module in `linkassess._formats`.
+"""
 
 from __future__ import annotations
 
 import logging
-from numbers import Real
-from typing import Any, Literal, TypeAlias, overload
+from importlib import import_module
+from typing import Any, Literal, cast, overload
 
-import pyarrow as pa
-
-from linkassess._errors import InputError, InputTypeError, check_choice, check_flag
+from linkassess._errors import check_flag
 from linkassess._graph import BipartiteGraph, DiGraph, Graph
-from linkassess._reading.baskets import read_baskets
-from linkassess._reading.cells import to_nodes
-from linkassess._reading.edges import Column, read_edges
-from linkassess._reading.matrix import read_matrix
-from linkassess._reading.rows import Rows
-from linkassess._reading.source import Source
+from linkassess._reading.file import File, Source
+from linkassess._reading.request import Column, Found, Layout, Reading, Request
+from linkassess._reading.table import read_text
 
-Layout: TypeAlias = Literal["edges", "baskets", "adjacency", "matrix"]
+__all__ = ["Reading", "logger", "read", "read_bipartite", "read_graph"]
 
-# Beyond `sep`, `header` and `encoding`, which all layouts take.
-LAYOUT_OPTIONS = {
-    "edges": {"left", "right", "weight", "min_weight"},
-    "baskets": set(),
-    "adjacency": set(),
-    "matrix": {"min_weight", "row_labels"},
+LEFT_OUT = {
+    "comments": "comment",
+    "repeats": "repeat",
+    "loops": "loop",
+    "light": "light value",
+    "totals": "total",
 }
+SHOWN_COLUMNS = 5
 
 logger = logging.getLogger("linkassess")
 
@@ -41,11 +41,13 @@ def read_bipartite(
     sep: str | None = None,
     header: bool | None = None,
     row_labels: bool | None = None,
+    sheet: Column | None = None,
     encoding: str = "utf-8",
 ) -> BipartiteGraph:
-    """Read a bipartite graph from delimited text.
+    """Read a bipartite graph from a file, whose contents tell its format.
 
-    What was read and what was left out is logged to the ``linkassess`` logger at level INFO.
+    That is delimited text, Excel, Parquet, Matrix Market, KONECT, Pajek or GraphML. What was read
+    and left out is the graph's `reading`, and is logged to the ``linkassess`` logger at level INFO.
 
     Parameters
     ----------
@@ -69,6 +71,8 @@ def read_bipartite(
         ambiguous raises an error.
     row_labels
         Likewise, whether the first column of a matrix holds labels.
+    sheet
+        In a workbook with several, the one to read: by name or by position from 0.
     encoding
         The file's text encoding.
 
@@ -78,35 +82,20 @@ def read_bipartite(
     >>> read_bipartite(io.StringIO("tea,milk\\ntea,lemon,honey\\n"), layout="baskets")
     <BipartiteGraph: 4 left nodes, 2 right nodes, 5 edges>
     """
-    check_choice("layout", layout, LAYOUT_OPTIONS)
-    options = {
-        "left": left,
-        "right": right,
-        "weight": weight,
-        "min_weight": min_weight,
-        "row_labels": row_labels,
-    }
-    for name, value in options.items():
-        if value is not None and name not in LAYOUT_OPTIONS[layout]:
-            raise InputError(f"{name} does not apply to the layout {layout!r}")
-    _check_flags(header=header, row_labels=row_labels)
-    _check_weight(min_weight)
-
-    ragged = layout in ("baskets", "adjacency")
-    sure_of_top = _is_sure_of_top(header, left, right, weight)
-    rows = Rows.read(path, sep, encoding, ragged=ragged, sure_of_top=sure_of_top)
-    if layout == "edges":
-        columns = {"left": left, "right": right}
-        ends, notes = read_edges(rows, columns, weight, min_weight, header, is_one_mode=False)
-        graph = BipartiteGraph(*map(to_nodes, ends))
-        notes = {"repeat": len(ends[0]) - graph.n_edges, **notes}
-    elif layout == "matrix":
-        graph, notes = read_matrix(rows, min_weight, header, row_labels)
-    else:
-        graph, notes = read_baskets(rows, bool(header), labelled=layout == "adjacency")
-    sizes = {"left node": graph.n_left, "right node": graph.n_right, "edge": graph.n_edges}
-    _log_summary(rows, sizes, notes)
-    return graph
+    request = Request(
+        "bipartite",
+        layout=layout,
+        left=left,
+        right=right,
+        weight=weight,
+        min_weight=min_weight,
+        sep=sep,
+        header=header,
+        row_labels=row_labels,
+        sheet=sheet,
+        encoding=encoding,
+    )
+    return cast(BipartiteGraph, read(path, request).graph)
 
 
 @overload
@@ -118,6 +107,7 @@ def read_graph(path: Source, *, directed: bool, **options: Any) -> Graph | DiGra
 def read_graph(  # type: ignore[misc]
     path: Source,
     *,
+    layout: Literal["edges", "adjacency", "matrix"] = "edges",
     source: Column | None = None,
     target: Column | None = None,
     directed: bool = False,
@@ -125,19 +115,25 @@ def read_graph(  # type: ignore[misc]
     min_weight: float | None = None,
     sep: str | None = None,
     header: bool | None = None,
+    row_labels: bool | None = None,
+    sheet: Column | None = None,
     encoding: str = "utf-8",
 ) -> Graph | DiGraph:
-    """Read a graph with one set of nodes from a list of its edges, in delimited text.
+    """Read a graph with one set of nodes from a file.
 
     Repeats count once and loops are left out. The options not listed here, and the summary that
     is logged, are those of `read_bipartite`.
 
     Parameters
     ----------
+    layout
+        ``"edges"``: one edge a line. ``"adjacency"``: a node, then its neighbours. ``"matrix"``: a
+        row and a column for each node.
     source, target
         The columns of an edge's ends, by name or by position from 0. By default, the first two.
     directed
-        Whether to return a `DiGraph`. In a `Graph`, an edge and its reverse are one.
+        Whether to return a `DiGraph`. In a `Graph`, an edge and its reverse are one. In a
+        `DiGraph`, an edge that the file declares undirected leads both ways.
 
     Examples
     --------
@@ -145,41 +141,62 @@ def read_graph(  # type: ignore[misc]
     >>> read_graph(io.StringIO("p q\\nq p\\nq r\\nr r\\n"))
     <Graph: 3 nodes, 2 edges>
     """
-    _check_flags(header=header, directed=directed)
-    _check_weight(min_weight)
-    sure_of_top = _is_sure_of_top(header, source, target, weight)
-    rows = Rows.read(path, sep, encoding, sure_of_top=sure_of_top)
-    columns = {"source": source, "target": target}
-    ends, notes = read_edges(rows, columns, weight, min_weight, header, is_one_mode=True)
-    nodes, labels = to_nodes(pa.concat_arrays(ends))
-    sources, targets = nodes.reshape(2, -1)
-    graph = (DiGraph if directed else Graph)(sources, targets, labels)
-
-    loops = int((sources == targets).sum())
-    sizes = {"node": graph.n_nodes, f"{graph._kind} edge": graph.n_edges}
-    notes = {"repeat": len(sources) - loops - graph.n_edges, "loop": loops, **notes}
-    _log_summary(rows, sizes, notes)
-    return graph
-
-
-def _check_flags(**flags: object) -> None:
-    for name, flag in flags.items():
-        check_flag(name, flag)
+    check_flag("directed", directed)
+    request = Request(
+        "directed" if directed else "undirected",
+        layout=layout,
+        source=source,
+        target=target,
+        weight=weight,
+        min_weight=min_weight,
+        sep=sep,
+        header=header,
+        row_labels=row_labels,
+        sheet=sheet,
+        encoding=encoding,
+    )
+    return cast(Graph | DiGraph, read(path, request).graph)
 
 
-def _check_weight(min_weight: object) -> None:
-    if min_weight is not None and not (isinstance(min_weight, Real) and min_weight == min_weight):
-        raise InputTypeError(f"min_weight must be a number, not {min_weight!r}")
+def read(source: Source | File, request: Request) -> Found:
+    file = File.read(source, request.encoding)
+    kind = file.format()
+    if kind == "text":
+        found = read_text(file, request)
+    else:
+        # Each format's libraries load only for a file of it.
+        found = import_module(f"linkassess._formats.{kind.replace(' ', '_')}").read(file, request)
 
+    graph = found.graph
+    if isinstance(graph, BipartiteGraph):
+        sizes = {"left node": graph.n_left, "right node": graph.n_right}
+        nodes, edges = sum(sizes.values()), {"edge": graph.n_edges}
+    else:
+        nodes = graph.n_nodes
+        sizes, edges = {"node": nodes}, {f"{graph._kind} edge": graph.n_edges}
+    repeats = max(found.listed - found.loops - graph.n_edges, 0)
+    counts = {"repeats": repeats, "loops": found.loops, **found.left_out}
+    graph._origin, graph.reading = (
+        file.path,
+        Reading(
+            file.name,
+            kind,
+            found.rows,
+            nodes,
+            graph.n_edges,
+            ignored_columns=found.ignored_columns,
+            **counts,
+        ),
+    )
 
-def _is_sure_of_top(header: bool | None, *columns: Column | None) -> bool:
-    return header is not None or any(isinstance(name, str) for name in columns)
-
-
-def _log_summary(rows: Rows, sizes: dict[str, int], notes: dict[str, int]) -> None:
-    left_out = {what: n for what, n in {"comment": rows.n_comments, **notes}.items() if n}
-    summary = _listed(sizes) + (f"; left out {_listed(left_out)}" if left_out else "")
-    logger.info("%s: %s", rows.name, summary)
+    summary = f"{file.name}: {_listed({'row': found.rows, **sizes, **edges})}"
+    if left_out := {LEFT_OUT[field]: counts[field] for field in LEFT_OUT if counts.get(field)}:
+        summary += f"; left out {_listed(left_out)}"
+    if ignored := found.ignored_columns:
+        shown = [*map(repr, ignored[:SHOWN_COLUMNS]), *["..."] * (len(ignored) > SHOWN_COLUMNS)]
+        summary += f"; ignored column{'s' * (len(ignored) > 1)} {', '.join(shown)}"
+    logger.info("%s", summary)
+    return found
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -1,27 +1,35 @@
-"""Baskets and adjacency lines: each line is a right node, and lists its left nodes."""
+"""Baskets and adjacency lines: each line is a node, and lists its neighbours."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from linkassess._errors import first
-from linkassess._graph import BipartiteGraph
+from linkassess._errors import InputError, first
+from linkassess._graph.base import Kind
 from linkassess._reading.cells import is_empty, to_nodes
+from linkassess._reading.request import Found, Request
 from linkassess._reading.rows import Rows
 
 
-def read_baskets(
-    rows: Rows, header: bool, *, labelled: bool
-) -> tuple[BipartiteGraph, dict[str, int]]:
-    """The graph, and counts of what was left out. Lines without labels are numbered from 0."""
-    if header:
+def read_baskets(rows: Rows, request: Request, kind: Kind) -> Found:
+    """In a bipartite graph, the lines are the right nodes. Without labels, they count from 0."""
+    if request.header:
         rows = rows.below(0)
-    items, row_of_item, _ = rows.filled_cells(first_column=int(labelled))
-    if labelled:
-        owners = rows.column(0)
-        if (row := first(is_empty(owners))) is not None:
-            raise rows.error(row, f"{rows.quoted(row)} does not start with a label")
-        nodes, labels = to_nodes(owners)
+    is_labelled = request.layout == "adjacency"
+    items, row_of_item, _ = rows.filled_cells(first_column=int(is_labelled))
+    if is_labelled and (row := first(is_empty(rows.column(0)))) is not None:
+        raise rows.error(row, f"{rows.quoted(row)} does not start with a label")
+
+    if kind != "bipartite":
+        if not is_labelled:
+            raise InputError(f"{rows.name}: baskets have two sides; use read_bipartite")
+        (owners, neighbors), labels = to_nodes(rows.column(0), items)
+        found = Found.of(kind, [owners[row_of_item], neighbors], [labels], len(items))
     else:
-        nodes, labels = np.arange(len(rows), dtype=np.uint32), pd.RangeIndex(len(rows))
-    graph = BipartiteGraph(to_nodes(items), (nodes[row_of_item], labels))
-    return graph, {"repeat": len(items) - graph.n_edges}
+        owners, right = np.arange(len(rows), dtype=np.uint32), pd.Index(range(len(rows)))
+        if is_labelled:
+            (owners,), right = to_nodes(rows.column(0))
+        (neighbors,), left = to_nodes(items)
+        found = Found.of(kind, [neighbors, owners[row_of_item]], [left, right], len(items))
+    return replace(found, rows=len(rows))

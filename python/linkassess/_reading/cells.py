@@ -1,6 +1,6 @@
 """Arrays of cells, as labels and as numbers."""
 
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,8 +15,7 @@ Text: TypeAlias = Any  # an Arrow array of strings; pyarrow has no type annotati
 Indices: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 
-# Exactly the texts that an integer prints as, so `007` and `+7` stay apart from `7`.
-PLAIN_INTEGER = r"^(0|-?[1-9][0-9]*)$"
+FIRST_CELLS, MANY_CELLS = 1000, 100_000
 NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 
 
@@ -33,28 +32,60 @@ def all_integers(cells: Text) -> bool:
     return bool(as_mask(pc.match_substring_regex(cells, r"^[-+]?[0-9]+$")).all())
 
 
+def plain_integers(cells: Text) -> NDArray[np.int64] | None:
+    """If each cell is exactly what an integer prints as, so `007` and `+7` stay apart from `7`."""
+    try:
+        # Arrow would cast on to the end after a failure.
+        cells[:FIRST_CELLS].cast(pa.int64())
+        values: NDArray[np.int64] = cells.cast(pa.int64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    # It also takes leading zeros and hexadecimals.
+    starts_with_zero = pc.sum(pc.starts_with(cells, "0"), min_count=0).as_py()
+    if starts_with_zero != pc.sum(pc.equal(cells, "0"), min_count=0).as_py():
+        return None
+    may_have_sign = values.min(initial=1) <= 0
+    return None if may_have_sign and pc.any(pc.starts_with(cells, "-0")).as_py() else values
+
+
 def to_labels(cells: Text) -> Labels:
     """Integers if every cell is a plain one that fits in 64 bits, and otherwise the text."""
-    if as_mask(pc.match_substring_regex(cells, PLAIN_INTEGER)).all():
-        with suppress(pa.ArrowInvalid):
-            cells = cells.cast(pa.int64())
-    labels: Labels = pd.Index(cells.to_pandas())
+    integers = plain_integers(cells)
+    labels: Labels = pd.Index(cells.to_pandas() if integers is None else integers)
     return labels
 
 
-def to_nodes(cells: Text) -> tuple[Nodes, Labels]:
-    """The node of each cell, and the sorted labels of the nodes."""
-    encoded = cells.dictionary_encode()
-    # An accent may be saved as part of its letter or after it. The first spelling stands for both.
-    composed = pc.utf8_normalize(encoded.dictionary, "NFC")
-    spellings = encoded.dictionary.take(pc.index_in(composed, composed))
+def to_nodes(*columns: Text) -> tuple[list[Nodes], Labels]:
+    """The node of each cell in each column, and the sorted labels of all those nodes."""
+    with ThreadPoolExecutor() as pool:
+        integers = list(
+            (pool.map if len(columns[0]) > MANY_CELLS else map)(plain_integers, columns)
+        )
+    indexes = [pd.Index(column, copy=False) for column in integers if column is not None]
+    if len(indexes) == len(columns):
+        return number("labels", *indexes)
+
+    chunks = [
+        chunk.cast(pa.large_string())
+        for column in columns
+        for chunk in getattr(column, "chunks", [column])
+    ]
+    encoded = pa.chunked_array(chunks, pa.large_string()).dictionary_encode()
+    spellings = encoded.chunks[-1].dictionary
+    if not pc.all(pc.string_is_ascii(spellings)).as_py():
+        # An accent may be saved as part of its letter or after it. The first spelling wins.
+        composed = pc.utf8_normalize(spellings, "NFC")
+        spellings = spellings.take(pc.index_in(composed, composed))
     (nodes,), labels = number("labels", to_labels(spellings))
-    return nodes[encoded.indices.to_numpy()], labels
+    in_order = np.concatenate([nodes[chunk.indices.to_numpy()] for chunk in encoded.chunks])
+    return np.split(in_order, np.cumsum(list(map(len, columns[:-1])), dtype=int)), labels
 
 
 def to_numbers(cells: Text, sep: str) -> NDArray[np.float64]:
     """The value of each cell, or NaN where it is no number."""
-    encoded = cells.dictionary_encode()
+    encoded = (
+        cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    ).dictionary_encode()
     texts = encoded.dictionary
     if sep == ";":
         texts = pc.replace_substring(texts, ",", ".")

@@ -1,49 +1,62 @@
 """Edge lists: which row is the header, which columns are meant, and which rows are edges."""
 
 import re
+from dataclasses import replace
 from itertools import product
-from numbers import Integral
-from typing import TypeAlias
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkassess._errors import InputError, InputTypeError, first
+from linkassess._errors import InputError, first
+from linkassess._graph.base import Kind
 from linkassess._reading.cells import (
-    Mask,
+    FIRST_CELLS,
     Text,
     all_integers,
     as_mask,
     is_empty,
+    plain_integers,
+    to_nodes,
     to_numbers,
 )
+from linkassess._reading.columns import known_ends, no_such_column, positions
+from linkassess._reading.request import Column, Found, Request
 from linkassess._reading.rows import TITLE_ROWS, Rows
 
-Column: TypeAlias = str | int
+# So many columns of numbers, with such a share of zeros or blanks, are a matrix.
+MATRIX_COLUMNS, MATRIX_ZEROS = 5, 0.25
 
-KNOWN_HEADERS = (["source", "target"], ["left", "right"], ["node", "group"], ["from", "to"])
 
-
-def read_edges(
-    rows: Rows,
-    ends: dict[str, Column | None],
-    weight: Column | None,
-    min_weight: float | None,
-    header: bool | None,
-    *,
-    is_one_mode: bool,
-) -> tuple[list[Text], dict[str, int]]:
-    """The cells at the two `ends` of each edge, and counts of what was left out."""
-    if min_weight is not None and weight is None:
+def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
+    ends, weight, header, is_one_mode = (
+        request.ends(kind),
+        request.weight,
+        request.header,
+        kind != "bipartite",
+    )
+    if request.min_weight is not None and weight is None:
         raise InputError("min_weight needs weight, the column that it applies to")
     if rows.widths.max() == 1:
         raise rows.error(0, f"{rows.quoted(0)} is one column; give the separator as sep")
     wanted = {**ends, "weight": weight}
     header_row = _find_names(rows, wanted, header)
-    if header is not False and (known := _known_ends(rows.row(header_row or 0), ends, weight)):
-        wanted, header_row = wanted | known, header_row or 0
+    if header is not False:
+        # Such names mark the header even under a title, which has fewer cells than the rows below.
+        for row in [header_row] if header_row is not None else range(_titles(rows) + 1):
+            if known := known_ends(rows.row(row), ends, weight):
+                wanted, header_row = wanted | known, row
+    if (
+        header_row is None
+        and header is not False
+        and (titles := _titles(rows))
+        and _is_header(rows, titles)
+    ):
+        header_row = titles
     names = [] if header_row is None else rows.row(header_row)
-    columns = _positions(rows, wanted, names)
+    columns = positions(rows.name, wanted, names, int(rows.widths.max()))
+    if all(wanted[role] is None for role in ends):
+        _refuse_matrix(rows)
     if header_row is None and header is None:
         header = _has_header(rows, {role: columns[role] for role in ends}, is_one_mode)
     if header_row is None and header:
@@ -65,10 +78,58 @@ def read_edges(
     if is_one_mode:
         _refuse_ids_as_decimals(rows, edges)
     if weight is not None:
-        is_edge = _heavy_enough(rows, cells["weight"], min_weight)
+        is_edge = request.is_edge(
+            to_numbers(cells["weight"], rows.sep),
+            lambda row, problem: rows.error(
+                row, f"the weight {cells['weight'][row].as_py()!r} {problem}"
+            ),
+        )
         edges = [column.filter(is_edge) for column in edges]
-    left_out = {"light row": len(rows) - len(edges[0])}
-    return edges, {**left_out, "other column": max(n_columns - len(columns), 0)}
+
+    spare = [
+        pa.array(
+            rows.isolated.get(names[columns[role]], [])
+            if rows.isolated and names[columns[role] :]
+            else [],
+            pa.large_string(),
+        )
+        for role in ends
+    ]
+    if is_one_mode:
+        nodes, labels = to_nodes(*edges, *spare)
+        found = Found.of(kind, nodes[:2], [labels], len(rows))
+    else:
+        sides = [to_nodes(*both) for both in zip(edges, spare, strict=True)]
+        found = Found.of(
+            kind, [nodes[0] for nodes, _ in sides], [labels for _, labels in sides], len(rows)
+        )
+    unused = [at for at in range(n_columns) if at not in columns.values()]
+    return replace(found, ignored_columns=tuple(names[at] or at if names else at for at in unused))
+
+
+def _titles(rows: Rows) -> int:
+    """How many of the first rows have a single cell, above a row with more."""
+    filled = (sum(map(bool, rows.row(row))) for row in range(min(TITLE_ROWS, len(rows))))
+    return next((row for row, cells in enumerate(filled) if cells > 1), 0)
+
+
+def _is_header(rows: Rows, row: int) -> bool:
+    """Whether it has text above integers."""
+    body = rows.below(row - 1)
+    return any(
+        not all_integers(cells[:1]) and _integers_below(cells) for cells in map(body.column, (0, 1))
+    )
+
+
+def _refuse_matrix(rows: Rows) -> None:
+    """Its first two columns would read as edges."""
+    lines = [rows.row(row)[1:] for row in range(1, min(TITLE_ROWS, len(rows)))]
+    if len(lines) > 1 and min(map(len, lines)) >= MATRIX_COLUMNS:
+        cells = pa.array([cell or "0" for line in lines for cell in line], pa.large_string())
+        values = to_numbers(cells, rows.sep)
+        if not np.isnan(values).any() and np.mean(values == 0) >= MATRIX_ZEROS:
+            advice = 'give layout="matrix" (--layout matrix) or, if it lists edges, their columns'
+            raise rows.error(1, f"{rows.quoted(1)} looks like a row of a matrix; {advice}")
 
 
 def _find_names(rows: Rows, wanted: dict[str, Column | None], header: bool | None) -> int | None:
@@ -83,67 +144,29 @@ def _find_names(rows: Rows, wanted: dict[str, Column | None], header: bool | Non
     fit = [(len(names.keys() & head), min(sum(map(bool, head)), 2)) for head in heads]
     best = fit.index(max(fit))
     if missing := [name for key, name in names.items() if key not in heads[best]]:
-        found = ", ".join(map(repr, rows.row(best)[:30]))
-        raise rows.error(best, f"there is no column {missing[0]!r}; the columns are {found}")
+        raise rows.error(best, no_such_column(missing[0], rows.row(best)))
     return best
-
-
-def _positions(rows: Rows, wanted: dict[str, Column | None], names: list[str]) -> dict[str, int]:
-    """The position of each column in use. An end that is not given takes the first free one."""
-    columns, width = {}, int(rows.widths.max())
-    for role, column in wanted.items():
-        if isinstance(column, str):
-            columns[role] = _position_of(rows, column.strip(), names)
-        elif isinstance(column, Integral) and not isinstance(column, bool):
-            if not 0 <= column < width:
-                raise InputError(f"{rows.name}: no column {column}; they are 0 to {width - 1}")
-            columns[role] = int(column)
-        elif column is not None:
-            raise InputTypeError(f"{role} must be a column's name or position, not {column!r}")
-    if len(set(columns.values())) < len(columns):
-        raise InputError(f"{' and '.join(columns)} must be different columns")
-    free = (position for position in range(3) if position not in columns.values())
-    for role in wanted:
-        if role not in columns and role != "weight":
-            columns[role] = next(free)
-    return columns
-
-
-def _position_of(rows: Rows, name: str, names: list[str]) -> int:
-    exact = [at for at, other in enumerate(names) if other == name]
-    found = exact or [at for at, other in enumerate(names) if other.casefold() == name.casefold()]
-    if len(found) > 1:
-        raise InputError(f"{rows.name}: columns {found} are all named {name!r}; give a position")
-    return found[0]
-
-
-def _known_ends(
-    names: list[str], ends: dict[str, Column | None], weight: Column | None
-) -> dict[str, int]:
-    """The positions of the ends that were not given, if the names say which they are."""
-    folded = [name.casefold() for name in names]
-    taken = {c.strip().casefold() if isinstance(c, str) else c for c in (*ends.values(), weight)}
-    wanting = [role for role, column in ends.items() if column is None]
-    for pair in KNOWN_HEADERS:
-        if set(pair) <= set(folded):
-            free = [at for at in map(folded.index, pair) if taken.isdisjoint({at, folded[at]})]
-            if len(free) == len(wanting):
-                return dict(zip(wanting, free, strict=True))
-    return {}
 
 
 def _refuse_other_layouts(rows: Rows, ends: list[Text], n_unused: int, is_one_mode: bool) -> None:
     """Some files have two first columns that read as edges, but are not."""
     if n_unused <= 0 or len(rows) < 2:
         return
-    seconds, advice = ends[1].unique()[:3].to_pylist(), "if it lists edges, give their columns"
-    if len(rows) == rows.widths.max() and {*seconds, *ends[0].unique()[:3].to_pylist()} <= {
+    seconds, advice = _few_values(ends[1]), "if it lists edges, give their columns"
+    if len(rows) == rows.widths.max() and {*seconds, *_few_values(ends[0])} <= {
         "0",
         "1",
     }:
         raise rows.error(0, f"{rows.quoted(0)} looks like a row of a matrix; {advice}")
     if is_one_mode and len(seconds) == 1:
         raise rows.error(0, f"every row has {seconds[0]!r} in its second column; {advice}")
+
+
+def _few_values(column: Text) -> list[str]:
+    """Its distinct values, or three of them."""
+    few = column[:FIRST_CELLS].unique()
+    values: list[str] = (few if len(few) >= 3 else column.unique())[:3].to_pylist()
+    return values
 
 
 def _refuse_ids_as_decimals(rows: Rows, ends: list[Text]) -> None:
@@ -181,6 +204,10 @@ def _recurs(column: Text, other: Text) -> bool:
 
 
 def _integers_below(column: Text) -> bool:
+    if len(column) > 1 and plain_integers(column[1:]) is not None:
+        return True
+    if not all_integers(column[1:FIRST_CELLS].filter(~is_empty(column[1:FIRST_CELLS]))):
+        return False
     below = column[1:].unique()
     below = below.filter(~is_empty(below))
     return len(below) > 0 and all_integers(below)
@@ -197,14 +224,3 @@ def _refuse_second_header(rows: Rows, cells: dict[str, Text], names: dict[str, s
     is_header = np.all([as_mask(pc.equal(cells[role], names[role])) for role in cells], axis=0)
     if (row := first(is_header)) is not None:
         raise rows.error(row, f"the header {rows.quoted(row)} stands here again; remove it")
-
-
-def _heavy_enough(rows: Rows, cells: Text, min_weight: float | None) -> Mask:
-    weights = to_numbers(cells, rows.sep)
-    if (row := first(np.isnan(weights))) is not None:
-        raise rows.error(row, f"the weight {cells[row].as_py()!r} is not a number")
-    if min_weight is None and (row := first(weights < 0)) is not None:
-        problem = "is negative; say with min_weight which weights are edges"
-        raise rows.error(row, f"the weight {cells[row].as_py()} {problem}")
-    is_edge: Mask = (weights != 0) & (weights >= (min_weight or 0))
-    return is_edge

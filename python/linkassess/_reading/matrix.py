@@ -1,6 +1,7 @@
-"""Matrices: rows are left nodes and columns right nodes, with or without labels."""
+"""Matrices: rows are left nodes or sources, and columns right nodes or targets."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,18 +9,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from linkassess._errors import InputError, first
-from linkassess._graph import BipartiteGraph
+from linkassess._graph.base import Kind
+from linkassess._graph.one_mode import columns_as_rows
 from linkassess._labels import Labels
 from linkassess._reading.cells import Indices, Mask, Text, is_empty, to_labels, to_numbers
+from linkassess._reading.request import Found, Request
 from linkassess._reading.rows import TITLE_ROWS, Rows
 
 TOTAL = re.compile(r"(grand )?totals?|sum|all", re.IGNORECASE)
 
 
-def read_matrix(
-    rows: Rows, min_weight: float | None, header: bool | None, row_labels: bool | None
-) -> tuple[BipartiteGraph, dict[str, int]]:
-    """The graph, and counts of what was left out."""
+def read_matrix(rows: Rows, request: Request, kind: Kind) -> Found:
+    header, row_labels = request.header, request.row_labels
     rows = _below_titles(rows)
     top = pa.array(rows.row(0), pa.large_string())
     # R leaves out the cell above the row labels, and fills every other.
@@ -28,6 +29,14 @@ def read_matrix(
     )
     if lacks_corner:
         header, row_labels = True, True
+    if (
+        kind != "bipartite"
+        and row_labels is None
+        and len(top) == len(rows) - 1
+        and not lacks_corner
+    ):
+        # Only a header with no row labels leaves it square.
+        row_labels = False
     header, row_labels = _margins(rows, top, header, row_labels)
     first_column = int(row_labels)
     n_columns = len(top) + int(lacks_corner) - first_column
@@ -57,11 +66,22 @@ def read_matrix(
         right = _labels(rows, "column", names[: in_use + 1])
 
     left, right, is_data = _without_totals(left, right, row_of, column_of, values)
-    is_edge = is_data & (values > 0) & (values >= (min_weight or 0))
-    left_ends, right_ends = (ends[is_edge].astype(np.uint32) for ends in (row_of, column_of))
-    graph = BipartiteGraph((left_ends, left), (right_ends, right))
-    light = int(np.count_nonzero(values[is_data])) - graph.n_edges
-    return graph, {"light cell": light, "total": int(np.count_nonzero(~is_data))}
+    is_edge = is_data & (values > 0) & (values >= (request.min_weight or 0))
+    ends = [end[is_edge].astype(np.uint32) for end in (row_of, column_of)]
+    if kind != "bipartite":
+        is_square = len(left) == len(right)
+        # A matrix with labels on one margin has them for both.
+        left, right = (
+            (left if row_labels or not header else right),
+            (right if header or not row_labels else left),
+        )
+        if not is_square:
+            raise InputError(f"{rows.name}: this matrix is not square; use read_bipartite")
+        ends[1] = columns_as_rows(left, right, f"{rows.name}: ")[ends[1]]
+    found = Found.of(kind, ends, [left, right], int(np.count_nonzero(values[is_data])))
+    left_out = {**found.left_out, "totals": int(np.count_nonzero(~is_data))}
+    # A symmetric matrix gives each edge twice, and that is no repeat.
+    return replace(found, rows=len(body), listed=0, left_out=left_out)
 
 
 def _below_titles(rows: Rows) -> Rows:

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkassess._errors import InputError
+from linkassess._memory import check_memory
 from linkassess._reading.cells import Indices, Text, is_empty
-from linkassess._reading.source import Source, read_text
-from linkassess._reading.splitting import split
+from linkassess._reading.file import SMALLER_FILE, File
+from linkassess._reading.splitting import SAMPLE_LINES, Records, split
+from linkassess._reading.tail import regular_columns
 
 # How far down a header may stand, under titles and notes.
 TITLE_ROWS = 20
+HEAD_BYTES = 2**18
+BYTES_A_CHARACTER, BYTES_A_LINE = 8, 150
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows that are neither blank nor comments. There is at least one."""
+    """The rows that are neither blank nor comments."""
 
     name: str
     sep: str
@@ -32,19 +37,55 @@ class Rows:
     places: Indices
     n_comments: int
 
+    # In a large, regular file: the rows after all those, by column. They have no line numbers.
+    tail: list[Text] = field(default_factory=list)
+    # Nodes that a second table lists, by the name of their column in this one.
+    isolated: dict[str, list[str]] = field(default_factory=dict)
+
     @staticmethod
     def read(
-        source: Source,
+        file: File, sep: str | None, *, ragged: bool = False, sure_of_top: bool = False
+    ) -> Rows:
+        if (kind := file.format()) not in ("text", "konect"):
+            raise InputError(f"{file.name}: this must be delimited text, and not {kind.title()}")
+        return Rows.split(file.name, file.text(), sep, ragged=ragged, sure_of_top=sure_of_top)
+
+    @staticmethod
+    def read_regular(file: File, sep: str | None, *, sure_of_top: bool) -> Rows | None:
+        """The same with a `tail`, if the file is long and its rows have one width."""
+        data = file.utf8()
+        end = data.find(b"\n", HEAD_BYTES) + 1
+        if not 0 < end < len(data):
+            return None
+        head = Rows.split(file.name, data[:end].decode(), sep, sure_of_top=sure_of_top)
+        tail = regular_columns(data, end, head.sep) if len(head) > SAMPLE_LINES else None
+        if tail is None or not len(tail) == np.median(head.widths) == head.widths.max():
+            return None
+        return replace(head, tail=tail)
+
+    @staticmethod
+    def split(
+        name: str,
+        text: str,
         sep: str | None,
-        encoding: str,
         *,
         ragged: bool = False,
         sure_of_top: bool = False,
+        first_line: int = 1,
     ) -> Rows:
-        name, text = read_text(source, encoding)
-        lists, lines, sep, n_comments = split(
-            name, text, sep, ragged=ragged, sure_of_top=sure_of_top
-        )
+        needed = BYTES_A_CHARACTER * len(text) + BYTES_A_LINE * text.count("\n")
+        check_memory(f"reading {name}", needed, SMALLER_FILE)
+        records = split(name, text, sep, ragged=ragged, sure_of_top=sure_of_top)
+        return Rows._of(name, records._replace(first_lines=records.first_lines + (first_line - 1)))
+
+    @staticmethod
+    def of_lists(name: str, lists: Any) -> Rows:
+        """From an Arrow array with a list of cells for each line."""
+        return Rows._of(name, Records(lists, np.arange(1, len(lists) + 1), "\t", 0))
+
+    @staticmethod
+    def _of(name: str, records: Records) -> Rows:
+        lists, lines, sep, n_comments = records
         cells = pc.utf8_trim_whitespace(lists.flatten())
         offsets = lists.offsets.to_numpy().astype(np.int64)
         filled_before = np.concatenate([[0], np.cumsum(~is_empty(cells))])
@@ -56,28 +97,33 @@ class Rows:
         return Rows(name, sep, cells, starts, widths, lines[kept], places, n_comments)
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return len(self.starts) + (len(self.tail[0]) if self.tail else 0)
 
     def below(self, row: int) -> Rows:
         """The rows after a header."""
-        if row + 1 == len(self):
+        if row + 1 == len(self) and not self.isolated:
             raise self.error(row, "there is no data below this header")
         by_row = ("starts", "widths", "lines", "places")
-        return replace(self, **{field: getattr(self, field)[row + 1 :] for field in by_row})
+        return replace(self, **{name: getattr(self, name)[row + 1 :] for name in by_row})
 
     def row(self, row: int) -> list[str]:
+        if row >= len(self.starts):
+            raise InputError("a mistake in the tail has no line")
         cells: list[str] = self.cells.slice(self.starts[row], self.widths[row]).to_pylist()
         return cells
 
     def column(self, column: int) -> Text:
         """One cell of each row; an empty one where the row is too short."""
         places = pa.array(self.starts + column, mask=self.widths <= column)
-        return self.cells.take(places).fill_null("")
+        cells = self.cells.take(places).fill_null("")
+        if not self.tail:
+            return cells
+        return pa.chunked_array([cells.cast(pa.string()), *self.tail[column].chunks])
 
     def filled_cells(self, first_column: int) -> tuple[Text, Indices, Indices]:
         """The cells from a column on that are not empty, with the row and column of each."""
         places = np.flatnonzero(~is_empty(self.cells))
-        places = places[places >= self.starts[0]]
+        places = places[places >= (self.starts[0] if len(self.starts) else len(self.cells))]
         rows = np.searchsorted(self.starts, places, side="right") - 1
         columns = places - self.starts[rows]
         wanted = columns >= first_column
@@ -86,13 +132,18 @@ class Rows:
     def check_widths(self, n_names: int = 0) -> int:
         """The number of columns. A longer row has a separator inside a label, and is refused."""
         n_columns = n_names or max(int(self.widths[0]), int(np.median(self.widths)), 2)
-        if self.widths.max() > n_columns and len(too_long := self.filled_cells(n_columns)[1]):
+        if len(self.tail) > n_columns:
+            raise InputError("a long row in the tail has no line")
+        if self.widths.max(initial=0) > n_columns and len(
+            too_long := self.filled_cells(n_columns)[1]
+        ):
             norm = "the header" if n_names else "other rows"
             problem = f"has more cells than the {n_columns} of {norm}; is {self.sep!r} in a label?"
             raise self.error(too_long[0], f"{self.quoted(too_long[0])} {problem}")
         return n_columns
 
     def error(self, row: int | np.integer, problem: str) -> InputError:
+        self.row(int(row))
         return InputError(f"{self.name}, line {self.lines[row]}: {problem}")
 
     def quoted(self, row: int | np.integer) -> str:

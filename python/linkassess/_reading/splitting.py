@@ -16,6 +16,7 @@ SPACES = " "
 # A tie goes to the earlier: beside semicolons, a comma is a decimal mark.
 SEPARATORS = ("\t", ";", ",", "|")
 SAMPLE_LINES = 1000
+ALLOWED_SEPARATOR = re.compile('[^"\r\n\ud800-\udfff]+')
 EXCEL_SEPARATOR = re.compile(r'"?sep=([^"\n])"?(?=\n)')
 # Quoted text, and the attributes that NetworkX writes after an edge.
 ONE_CELL = re.compile(r'"[^"]*"| \{.*\}$')
@@ -32,9 +33,9 @@ class Records(NamedTuple):
 
 def split(name: str, text: str, sep: str | None, *, ragged: bool, sure_of_top: bool) -> Records:
     """With `sure_of_top`, the caller knows what the first row is, so it may start with `#`."""
-    if sep is not None and (not isinstance(sep, str) or not sep or set(sep) & set('"\r\n')):
+    if sep is not None and (not isinstance(sep, str) or not ALLOWED_SEPARATOR.fullmatch(sep)):
         raise InputError(f"sep must be text without quotes or line breaks, not {sep!r}")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_newlines(text)
     if declared := EXCEL_SEPARATOR.match(text):
         sep, text = sep or declared[1], text[declared.end() :]
     lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
@@ -50,6 +51,10 @@ def split(name: str, text: str, sep: str | None, *, ragged: bool, sure_of_top: b
         lines = pc.ascii_trim_whitespace(lines)
     splitter = _split_quoted if '"' in text and len(sep) == 1 else _split_plain
     return Records(*splitter(name, lines, is_comment, sep), sep, int(is_comment.sum()))
+
+
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _comments(lines: Text) -> tuple[Mask, Mask]:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from linkassess._errors import InputError, InputTypeError, check_count, check_type
 from linkassess._graph import BipartiteGraph, DiGraph, Graph
-from linkassess._pairs import MAX_TABLE_ROWS
+from linkassess._memory import check_memory
+from linkassess._pairs import BYTES_A_ROW, MAX_TABLE_ROWS
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 from linkassess._triangles.bipartite import BipartiteClustering
 from linkassess._triangles.directed import DirectedTriangles
@@ -135,6 +136,7 @@ def sample_triangles(
     _refuse_directions(graph)
     check_type("graph", graph, Graph)
     wanted = check_count("n_triangles", n_triangles, least=0, most=MAX_TABLE_ROWS)
+    check_memory(f"listing {wanted:,} triangles", BYTES_A_ROW * wanted, "ask for fewer")
     key, effort = key_from(seed_from(rng)), Effort(workers, progress)
     with effort.bar("Drawing triangles", "steps", None) as resources:
         nodes = wedges_of(graph, effort).triangles(graph._sorted_edges(), wanted, key, resources)

@@ -10,6 +10,7 @@ import pandas as pd
 from linkassess import _core
 from linkassess._errors import extra
 from linkassess._graph import SIDES, BipartiteGraph
+from linkassess._graph.base import Cost
 from linkassess._resources import Effort
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class BipartiteClustering:
     """
 
     def __init__(self, graph: BipartiteGraph, effort: Effort) -> None:
-        self._graph = graph
+        self._graph, effort = graph, graph._afford("counting", Cost(26, 50, 0, 20), effort)
         with effort.bar("Counting butterflies", "edges", graph.n_edges) as resources:
             found = _core.butterflies(graph._numbered(resources), resources)
         self.butterflies, self.caterpillars, self._at_nodes = found

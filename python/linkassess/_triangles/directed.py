@@ -13,6 +13,7 @@ from linkassess import _core
 from linkassess._arrays import Counts, Floats, pairs_among, share
 from linkassess._errors import extra
 from linkassess._graph import DiGraph
+from linkassess._graph.base import Cost
 from linkassess._resources import Effort
 from linkassess._triangles.precision import Precision
 from linkassess._triangles.undirected import interval
@@ -76,7 +77,7 @@ class DirectedTriangles:
     """
 
     def __init__(self, graph: DiGraph, effort: Effort, precision: Precision | None) -> None:
-        edges = graph._sorted_edges()
+        edges, effort = graph._sorted_edges(), graph._afford("counting", Cost(12, 90, 0, 8), effort)
         arcs = _core.Arcs(edges, effort.resources())
         self._degrees = dict(zip(REACHES, arcs.degrees(), strict=True))
         mutual_arcs = int(self._degrees[MUTUAL].sum())

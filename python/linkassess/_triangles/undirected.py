@@ -14,12 +14,14 @@ from linkassess import _core
 from linkassess._arrays import Counts, Floats, bin_starts, pairs_among, share
 from linkassess._errors import InputError, extra
 from linkassess._graph import Graph
+from linkassess._graph.base import Cost
 from linkassess._resources import Effort
 from linkassess._triangles.precision import Precision
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+TRIANGLE_COST = Cost(8, 24, 0, 12)
 ALL_DEGREES = (0, 2**32 - 1)
 # Each sampled quantity has draws of its own.
 TRANSITIVITY, AVERAGE, BINS = range(3)
@@ -30,6 +32,7 @@ _WEDGES: WeakKeyDictionary[Graph, _core.Wedges] = WeakKeyDictionary()
 
 def wedges_of(graph: Graph, effort: Effort) -> _core.Wedges:
     if graph not in _WEDGES:
+        effort = graph._afford("sampling", TRIANGLE_COST, effort)
         _WEDGES[graph] = _core.Wedges(graph._sorted_edges(), effort.resources())
     return _WEDGES[graph]
 
@@ -186,6 +189,7 @@ def interval(
 
 class CountedClustering(Clustering):
     def __init__(self, graph: Graph, effort: Effort) -> None:
+        effort = graph._afford("counting", TRIANGLE_COST, effort)
         with effort.bar("Counting triangles", "edges", graph.n_edges) as resources:
             classes, self._at_nodes = _core.triangles_at_nodes(graph._sorted_edges(), resources)
         degrees, nodes, self._closed = classes.T

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use linkassess_core::chain::{Focus, Method, Storage};
 use linkassess_core::graph::{self, Kind, Side};
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -48,6 +48,20 @@ impl Graph {
     fn is_rigid(&self, py: Python<'_>) -> bool {
         py.detach(|| self.0.is_rigid())
     }
+}
+
+#[pyfunction]
+pub fn sorted_edges<'py>(
+    py: Python<'py>,
+    kind: &str,
+    sizes: [u32; 2],
+    ends: [PyReadonlyArray1<u32>; 2],
+    resources: &Resources,
+) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
+    let (kind, ends) = (named(kind, KINDS)?, [ends[0].as_slice()?, ends[1].as_slice()?]);
+    let [sources, targets] =
+        resources.run(py, |runner| graph::sorted_edges(kind, sizes, ends, runner))?;
+    Ok((sources.into_pyarray(py), targets.into_pyarray(py)))
 }
 
 #[pyfunction]

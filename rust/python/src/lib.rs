@@ -24,7 +24,7 @@ mod _core {
     #[pymodule_export]
     use crate::generate::{Generator, prune};
     #[pymodule_export]
-    use crate::graph::{Graph, distances};
+    use crate::graph::{Graph, distances, sorted_edges};
     #[pymodule_export]
     use crate::mixing::Pilot;
     #[pymodule_export]

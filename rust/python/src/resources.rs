@@ -13,6 +13,7 @@ use crate::graph::named;
 
 #[pyclass(frozen, module = "linkassess._core")]
 pub struct Resources {
+    #[pyo3(get)]
     workers: usize,
     level: Level,
     on_progress: Option<Py<PyAny>>,

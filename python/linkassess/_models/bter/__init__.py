@@ -24,7 +24,7 @@ from linkassess._triangles.undirected import CountedClustering
 
 # Smaller graphs differ more by chance than by any miss of the calibration.
 LEAST_NODES_FOR_WARNING = 100
-BYTES_A_LISTED_NODE = 50
+BYTES_A_LISTED_NODE, BYTES_A_CANDIDATE = 50, 16
 
 
 class BTER(Model[Graph]):
@@ -58,6 +58,7 @@ class BTER(Model[Graph]):
         self._profile, self.calibrate = profile, bool(calibrate)
         self._layout = layout = calibrated(profile) if calibrate else Textbook(profile)
         self._sizes, self._draws = (layout.n_nodes, layout.n_nodes), layout.draws
+        self._bytes_a_node = BYTES_A_CANDIDATE * bool(layout.candidates)
         if profile.n_nodes >= LEAST_NODES_FOR_WARNING and (shortfall := layout.shortfall()):
             message = (
                 f"BTER cannot meet these degrees and this clustering: it will give {shortfall}"

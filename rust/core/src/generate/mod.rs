@@ -2,13 +2,12 @@
 //!
 //! A model is cut into *units*. Each draws from a random stream of its own, and all draws of one
 //! pair of nodes fall in the same unit. So any range of units can be generated alone, on any
-//! machine, and `collect` removes its repeats by sorting, with no table of all edges.
+//! machine, and one sort removes its repeats, with no table of all edges.
 //!
 //! `kronecker` cuts the matrix into squares. Every other model is a sum of layers over `rows`.
 
 mod axis;
 mod blocks;
-mod collect;
 mod kronecker;
 mod permutation;
 mod prune;
@@ -29,15 +28,10 @@ use fearless_simd::{Level, dispatch};
 
 use crate::Result;
 use crate::graph::Kind;
+use crate::graph::sort::{self, Draws, STEPS_AN_EDGE};
 use crate::random::{Random, Stream};
 use crate::runner::Runner;
 use permutation::Permutation;
-
-/// Roughly the steps that an edge takes.
-const STEPS_AN_EDGE: u64 = 10;
-
-/// Edges in any order, maybe with repeats and loops.
-type Draws = Vec<[u32; 2]>;
 
 pub enum Model {
     Rows(Rows),
@@ -74,7 +68,7 @@ impl Generator {
     pub fn edges(&self, units: Range<usize>, runner: &mut Runner) -> Result<[Vec<u32>; 2]> {
         let draws = (self.draws / self.units().max(1) as u64 + 1) * units.len() as u64;
         runner.run(STEPS_AN_EDGE * draws, |level, signal| {
-            collect::sorted(
+            sort::collected(
                 self.kind,
                 self.sizes,
                 draws,

@@ -12,6 +12,7 @@ mod edges;
 mod lists;
 mod rigidity;
 mod scatter;
+pub(crate) mod sort;
 mod transpose;
 
 pub use adjacency::Adjacency;
@@ -24,6 +25,7 @@ pub(crate) use edges::{Finder, Outline};
 pub use lists::Lists;
 pub(crate) use rigidity::Cycle;
 pub(crate) use scatter::Scatterer;
+pub use sort::sorted_edges;
 pub(crate) use transpose::Transposer;
 
 use crate::{Error, Result};

@@ -7,11 +7,16 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::Draws;
+use super::{Kind, check_nodes};
 use crate::Result;
-use crate::graph::Kind;
-use crate::runner::Signal;
+use crate::runner::{Runner, Signal};
 
+/// Edges in any order, maybe with repeats and loops.
+pub(crate) type Draws = Vec<[u32; 2]>;
+
+/// Roughly the steps that an edge takes.
+pub(crate) const STEPS_AN_EDGE: u64 = 10;
+const LISTED_A_UNIT: usize = 1 << 17;
 const DRAWS_A_BUCKET: u64 = 20_000;
 const MOST_BUCKETS: u64 = 4096;
 const MOST_DIGIT_BITS: u32 = 12;
@@ -28,8 +33,26 @@ impl Dealt {
     }
 }
 
-/// `draw` appends a unit's draws, of which all `units` have about so many.
-pub(super) fn sorted(
+/// The sources and targets of listed edges: sorted, and without repeats or loops.
+pub fn sorted_edges(
+    kind: Kind,
+    sizes: [u32; 2],
+    [sources, targets]: [&[u32]; 2],
+    runner: &mut Runner,
+) -> Result<[Vec<u32>; 2]> {
+    check_nodes(sources.iter().copied(), sizes[0] as usize)?;
+    check_nodes(targets.iter().copied(), sizes[1] as usize)?;
+    let (listed, units) = (sources.len() as u64, sources.len().div_ceil(LISTED_A_UNIT));
+    runner.run(STEPS_AN_EDGE * listed, |level, signal| {
+        collected(kind, sizes, listed, 0..units, level, signal, |unit, draws| {
+            let ends = sources.iter().zip(targets).skip(unit * LISTED_A_UNIT).take(LISTED_A_UNIT);
+            draws.extend(ends.map(|(&source, &target)| [source, target]));
+        })
+    })
+}
+
+/// The same for some `units`, which have about so many draws in all. `draw` appends a unit's.
+pub(crate) fn collected(
     kind: Kind,
     sizes: [u32; 2],
     expected_draws: u64,
