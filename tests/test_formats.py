@@ -200,6 +200,14 @@ MARKET = "%%MatrixMarket matrix coordinate"
             {("a", "b"), ("b", "c")},
         ),
         ("a,b / 0,1 / 1,0", {"layout": "matrix"}, {("a", "b")}),
+        (
+            GRAPHML.format(
+                '<node id="n0"><data key="d"><NodeLabel>Ann </NodeLabel></data></node>'
+                '<node id="n1"><data key="label">Bo</data></node><edge source="n0" target="n1"/>'
+            ),
+            {},
+            {("Ann", "Bo")},
+        ),
         ("a b c / b / d a", {"layout": "adjacency"}, {("a", "b"), ("a", "c"), ("a", "d")}),
     ],
 )
@@ -259,6 +267,27 @@ def test_parquet_columns_keep_their_types(tmp_path):
         la.read_bipartite(path, left="film")
 
 
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (pd.DataFrame({"u": [1], "i": [2], "w": [3]}).set_index("u"), "it has an index"),
+        (pd.DataFrame(np.eye(3)).rename(columns=str), "looks like a matrix"),
+        (pd.DataFrame({"source": [1], "target": ["2"]}), "one end is text"),
+    ],
+)
+def test_a_parquet_file_that_may_mean_something_else_is_refused(table, message):
+    with pytest.raises(la.InputError, match=message):
+        la.read_graph(io.BytesIO(table.to_parquet()))
+
+
+def test_a_formula_with_no_value_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([1, "=1+1"])
+    book.save(tmp_path / "formula.xlsx")
+    with pytest.raises(la.InputError, match="no saved value"):
+        la.read_bipartite(tmp_path / "formula.xlsx", layout="matrix")
+
+
 def test_a_sheet_is_read_as_people_lay_it_out(tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "survey.xlsx"
     for row in [
@@ -270,7 +299,7 @@ def test_a_sheet_is_read_as_people_lay_it_out(tmp_path):
         [None, "# 3", True, 0.5],
     ]:
         book.active.append(row)
-    book.create_sheet("empty")
+    book.create_sheet("notes").append(["Read me"])
     book.save(path)
     graph = la.read_bipartite(path, layout="matrix")
     assert (edge_set(graph), graph.n_left) == (
@@ -279,7 +308,7 @@ def test_a_sheet_is_read_as_people_lay_it_out(tmp_path):
     )
     book.create_sheet("Pairs").append([1, 2])
     book.save(path)
-    with pytest.raises(la.InputError, match="'Sheet', 'empty', 'Pairs'; say with sheet"):
+    with pytest.raises(la.InputError, match="'Sheet', 'notes', 'Pairs'; say with sheet"):
         la.read_graph(path)
     assert (
         edge_set(la.read_graph(path, sheet="pairs"))

@@ -57,6 +57,20 @@ def test_one_edge_list_saved_in_many_ways(text):
         ("1,2,3 / 4,5,6", {"left": 2, "right": 0}, {(3, 1), (6, 4)}),
         ("user,item / ann,1 / bob,2", {}, {("ann", 1), ("bob", 2)}),
         ("My survey / user,item / ann,1 / bob,2", {}, {("ann", 1), ("bob", 2)}),
+        ("My survey / user,item / ann,x", {"header": True}, {("ann", "x")}),
+        ('"user" "item" / "1" "ann" "x" / "2" "bob" "y"', {}, {("ann", "x"), ("bob", "y")}),
+        ('"u"\t"i" / "7"\t"ann"\t"x"', {"left": "i"}, {("x", "ann")}),
+        ("a x {} / b x {'weight': 1, 'c': 2}", {}, {("a", "x"), ("b", "x")}),
+        ('a\t"Heroes / b\tx / a\t12"', {}, {("a", '"Heroes'), ("b", "x"), ("a", '12"')}),
+        ('source,target / "a \nb",m / "a \nb",k', {}, {("a \nb", "m"), ("a \nb", "k")}),
+        ("#rust ann / py bob", {"header": False}, {("#rust", "ann"), ("py", "bob")}),
+        ("#rust,ann / #go,ann", {"header": False}, {("#rust", "ann"), ("#go", "ann")}),
+        (
+            "#a,#b / #c / d,#a",
+            {"layout": "baskets"},
+            {("#a", 0), ("#b", 0), ("#c", 1), ("d", 2), ("#a", 2)},
+        ),
+        ("% note\r\n" * 99 + "1 2", {}, {(1, 2)}),
         ("ann,1 / bob,2", {}, {("ann", 1), ("bob", 2)}),
         ("a,x / b,y", {"header": False}, {("a", "x"), ("b", "y")}),
         ("a,x / b,y", {"header": True}, {("b", "y")}),
@@ -106,6 +120,9 @@ def test_labels_stay_as_they_are():
         ("# note / #OTU ID\tx\ty / a\t1\t0 / b\t3\t1", {"header": True}, MATRIX_EDGES),
         (", / 1, / , / 1,1", {}, {(1, 0), (3, 0), (3, 1)}),
         ("name,x,y / a,1,0, / b,1,1,", {}, MATRIX_EDGES),
+        (",x,y / a,True,false / b,TRUE,true", {}, MATRIX_EDGES),
+        ("#OTU ID\tx\ty / a\t1\t0 / b\t3\t1", {}, MATRIX_EDGES),
+        ("Survey, / 1,0 / 1,1", {}, {(0, 0), (1, 0), (1, 1)}),
         ("1 0 / 1 1", {}, {(0, 0), (1, 0), (1, 1)}),
         ("x,y / 1,0 / 1,1", {}, {(0, "x"), (1, "x"), (1, "y")}),
         ("a,1,1 / b,0,1", {}, {("a", 0), ("a", 1), ("b", 1)}),
@@ -140,6 +157,10 @@ def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
             "line 2: .*'usr'; the columns are 'user', 'item'",
         ),
         ("0,1 / a,x / b,y", {}, "line 1: cannot tell"),
+        ("0,1 / 5,a / 6,a", {}, "line 1: cannot tell"),
+        ("user,item / ann,x / user,item / cy,y", {}, "line 1: cannot tell"),
+        ("sp,a,b / x,0,1 / y,1,0", {}, "looks like a row of a matrix"),
+        ("a,1 / b,2 / Total,3", {}, "line 3: 'Total,3' is a sum"),
         (",u,i / 0,a,x", {"header": True}, "a column has no name"),
         ("u,i / 1,2 / u,i / 2,3", {"left": "u"}, "line 3: the header 'u,i'"),
         ("a b c / a b / b c 1,000", {"layout": "baskets"}, "',' or spaces"),
@@ -183,6 +204,8 @@ def test_compressed_files_whole_and_cut_short(tmp_path, suffix, pack):
     path, packed = tmp_path / f"edges.csv{suffix}", pack(b"ann,x\nann,y\nbob,x\n")
     path.write_bytes(packed)
     assert edge_set(la.read_bipartite(path)) == EDGES
+    if suffix != ".zip":
+        assert edge_set(la.read_bipartite(io.BytesIO(packed))) == EDGES
     path.write_bytes(packed[:-9])
     with pytest.raises(la.FileError, match=r"edges\.csv"):
         la.read_bipartite(path)
@@ -258,7 +281,8 @@ def test_both_columns_of_a_one_mode_file_name_the_same_nodes(text, options, edge
         ("p q / r s", {}, "cannot tell whether"),
         ("0,1,1 / 1,0,1 / 1,1,0", {}, "looks like a row of a matrix"),
         ("a -> b / a -> c", {}, "every row has '->' in its second column"),
-        ("1,2.0 / 2,3.0", {}, "decimal point"),
+        ("1,2.0 / 2,3.0", {}, "'2.0' also stands as a plain integer"),
+        ("from,to / 99999,1e+05 / 100000,3", {}, "also stands as a plain integer"),
         ("p,q / q, / q,r", {}, "line 2.*nothing in the target column"),
         ("p q / q r", {"source": 0, "target": 0}, "must be different columns"),
         ("p q / q r", {"directed": "yes"}, "directed must be True"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable
@@ -31,6 +32,8 @@ ISOLATED = "isolated nodes"
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 2**20, 2**14, 2**15 - 1
 # Excel keeps 15 digits of a number.
 MAX_INTEGER = 10**15 - 1
+# A cell with a formula and no value, other than an empty text.
+UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 MEMORY_A_BYTE, BYTES_A_CELL = 6, 40
 
 
@@ -74,7 +77,12 @@ def _sheets(file: File, wanted: Column | None) -> tuple[list[list[str]], list[li
     """The lines of the wanted sheet, and those of the isolated nodes."""
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
-    check_memory(f"reading {file.name}", MEMORY_A_BYTE * size, SMALLER_FILE)
+        check_memory(f"reading {file.name}", MEMORY_A_BYTE * size, SMALLER_FILE)
+        parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        if any(UNCALCULATED.search(archive.read(name)) for name in parts):
+            raise InputError(
+                f"{file.name}: a formula has no saved value; save the file from a spreadsheet"
+            )
     book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     for sheet in sheets.values():
@@ -83,7 +91,12 @@ def _sheets(file: File, wanted: Column | None) -> tuple[list[list[str]], list[li
     spare = sheets.pop(ISOLATED, None) if len(sheets) > 1 else None
 
     if wanted is None:
-        filled = (name for name, sheet in sheets.items() if any(map(_line, sheet.values)))
+        # A sheet of notes has no row of two cells.
+        filled = (
+            name
+            for name, sheet in sheets.items()
+            if any(sum(map(bool, _line(row))) > 1 for row in sheet.values)
+        )
         chosen = list(filled) or list(sheets)[:1]
     else:
         keys = [(at, name.casefold()) for at, name in enumerate(sheets)]

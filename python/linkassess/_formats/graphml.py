@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import BinaryIO
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
@@ -73,6 +74,10 @@ class _Contents:
             self._keys[key] = attributes.get("for", "all"), attributes.get("attr.name", key)
         elif tag in ("data", "default"):
             self._text = []
+        elif tag == "NodeLabel" and self._text is not None:
+            # yEd keeps a node's label within the data of its drawing.
+            owner = next((number for tag, number, _ in self._open[::-1] if tag == "node"), -1)
+            self._text, number = [], owner
         self._open.append((tag, number, key))
 
     def text(self, text: str) -> None:
@@ -80,7 +85,11 @@ class _Contents:
             self._text.append(text)
 
     def end(self, _tag: str) -> None:
-        (tag, _, key), (parent, number, parent_key) = self._open.pop(), self._open[-1]
+        (tag, own_number, key), (parent, number, parent_key) = self._open.pop(), self._open[-1]
+        if tag == "NodeLabel" and self._text is not None:
+            self.values.setdefault(("node", "label"), {}).setdefault(
+                own_number, "".join(self._text).strip()
+            )
         if tag in ("data", "default") and self._text is not None:
             domain, name = self._keys.get(key if tag == "data" else parent_key, ("", key))
             for owner, wanted in self._wanted.items():
@@ -89,6 +98,10 @@ class _Contents:
                 ):
                     self.values.setdefault((owner, name), {})[number] = "".join(self._text)
             self._text = None
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(dict.fromkeys(name for _, name in self._keys.values()))
 
     def column(self, owner: str, name: str) -> list[str | None]:
         values = self.values.get((owner, name), {})
@@ -140,12 +153,23 @@ def read(file: File, request: Request) -> Found:
         ends = np.vstack([ends, ends[~is_directed, ::-1]])
 
     names = ids
-    if all(name == f"n{number}" for number, name in enumerate(ids)):
+    # Cytoscape's ids are its own too.
+    if "SUID" in contents.attributes or all(
+        name == f"n{number}" for number, name in enumerate(ids)
+    ):
         columns = (contents.column("node", key) for key in NAME_KEYS)
         names = next((list(map(str, column)) for column in columns if None not in column), ids)
     labels = node_labels(names, ids, is_right if kind == "bipartite" else None)
     plain = Plain(labels, ends[:, 0], ends[:, 1], True, is_right)
-    return Found.of_plain(file.name, kind, plain, len(contents.is_directed))
+    found = Found.of_plain(file.name, kind, plain, len(contents.is_directed))
+    used = [
+        weight,
+        *SIDE_KEYS * (kind == "bipartite"),
+        *(key for key in NAME_KEYS if contents.column("node", key) == names),
+    ]
+    return replace(
+        found, ignored_columns=tuple(key for key in contents.attributes if key not in used)
+    )
 
 
 def _parsed(file: File, weight: str | None) -> _Contents:

@@ -32,6 +32,8 @@ def as_text(labels: Labels, *, trimmed: bool = False) -> Labels:
         texts: Labels = pd.Index(pa.array(list(map(str, labels)), pa.large_string()).to_pandas())
     except UnicodeError as error:
         raise InputError(f"the label {error.args[1]!r} is not valid Unicode") from None
+    if trimmed and len(texts) and (at := first(texts.str.contains("\r"))) is not None:
+        raise InputError(f"this format cannot hold the label {labels[at]!r}; write Parquet")
     read_as = texts.str.strip().str.normalize("NFC") if trimmed and len(texts) else texts
     if (at := first(read_as.duplicated() | (trimmed & (read_as == "")))) is not None:
         problem = "would read back as the same node as another" if read_as[at] else "would be lost"

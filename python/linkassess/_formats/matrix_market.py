@@ -25,7 +25,7 @@ def read(file: File, request: Request) -> Found:
     data = re.sub(
         rb"\A%?%MatrixMarket", b"%%MatrixMarket", file.utf8(), count=1, flags=re.IGNORECASE
     )
-    data = data.rstrip() + b"\n"
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").rstrip() + b"\n"
     try:
         rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(data))
         if field == "complex" or symmetry not in ("general", "symmetric"):

@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -17,9 +18,10 @@ from linkassess._graph import AnyGraph
 from linkassess._graph.base import KINDS
 from linkassess._labels import Labels, as_labels, number
 from linkassess._memory import check_memory
-from linkassess._reading.columns import known_ends, positions
+from linkassess._reading.columns import known_ends, look_like_matrix, names_sides, positions
 from linkassess._reading.file import SMALLER_FILE, File
 from linkassess._reading.request import COLUMN_OPTIONS, Found, Request
+from linkassess._reading.rows import TITLE_ROWS
 
 KEY, VERSION = b"linkassess", 1
 BYTES_A_ROW = 80
@@ -45,7 +47,7 @@ def _read(name: str, parquet: Any, request: Request) -> Found:
     if about.get("version", VERSION) > VERSION:
         raise InputError(f"{name}: a newer linkassess wrote this file; upgrade to open it")
     declared = about.get("kind") if about.get("kind") in KINDS else None
-    if request.kind is None and [column.casefold() for column in names[:2]] == ["left", "right"]:
+    if request.kind is None and names_sides(names):
         declared = "bipartite"
     kind = request.kind_for(name, declared)
 
@@ -53,10 +55,13 @@ def _read(name: str, parquet: Any, request: Request) -> Found:
     wanted = {**ends, "weight": request.weight, **known_ends(names, ends, request.weight)}
     if request.min_weight is not None and request.weight is None:
         raise InputError("min_weight needs weight, the column that it applies to")
+    if any(wanted[role] is None for role in ends):
+        _refuse_doubt(name, parquet, " and ".join(ends))
     places = positions(name, wanted, names, len(names))
     if max(places.values()) >= len(names):
         raise InputError(f"{name}: edges need two columns, but it has {names}")
     table = parquet.read([names[at] for at in places.values()])
+    table.validate(full=True)
     columns = {role: table[names[at]] for role, at in places.items()}
     for role, column in columns.items():
         if column.null_count:
@@ -80,6 +85,10 @@ def _read(name: str, parquet: Any, request: Request) -> Found:
             kind, [nodes[0] for nodes, _ in numbered], [labels for _, labels in numbered], rows
         )
     else:
+        if rows and (sides[0].inferred_type == "string") != (sides[1].inferred_type == "string"):
+            raise InputError(
+                f"{name}: one end is text and the other is not, so no node could be at both"
+            )
         (sources, targets, *_), labels = number(name, *sides, *spare)
         if (declared, kind) == ("undirected", "directed"):
             sources, targets, rows = (
@@ -90,6 +99,23 @@ def _read(name: str, parquet: Any, request: Request) -> Found:
         found = Found.of(kind, [sources, targets], [labels], rows)
     ignored = tuple(column for at, column in enumerate(names) if at not in places.values())
     return replace(found, ignored_columns=ignored, is_assumed=not (request.kind or declared))
+
+
+def _refuse_doubt(name: str, parquet: Any, roles: str) -> None:
+    """Whether the first two columns are the edges."""
+    schema, advice = parquet.schema_arrow, f"say which columns are {roles}"
+    # pandas stores its index last.
+    stored = (schema.pandas_metadata or {}).get("index_columns", [])
+    index = [column for column in stored if isinstance(column, str)]
+    if any(
+        not column.startswith("__index") or not pa.types.is_integer(schema.field(column).type)
+        for column in index
+    ):
+        raise InputError(f"{name}: it has an index, and the columns {schema.names}; {advice}")
+    for batch in islice(parquet.iter_batches(TITLE_ROWS), 1):
+        values = batch.to_pandas().iloc[:, 1:].apply(pd.to_numeric, errors="coerce")
+        if look_like_matrix(values.to_numpy(float, na_value=np.nan)):
+            raise InputError(f"{name}: this looks like a matrix; use from_matrix, or {advice}")
 
 
 def write(graph: AnyGraph, file: BinaryIO, ending: str) -> None:

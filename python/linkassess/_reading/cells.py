@@ -87,6 +87,8 @@ def to_numbers(cells: Text, sep: str) -> NDArray[np.float64]:
         cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     ).dictionary_encode()
     texts = encoded.dictionary
+    for word, digit in (("true", "1"), ("false", "0")):
+        texts = pc.if_else(pc.equal(pc.ascii_lower(texts), word), digit, texts)
     if sep == ";":
         texts = pc.replace_substring(texts, ",", ".")
     numbers = pc.if_else(pc.match_substring_regex(texts, NUMBER), texts, None).cast(pa.float64())

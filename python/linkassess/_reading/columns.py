@@ -1,9 +1,24 @@
 """Which columns of a table are meant."""
 
+import numpy as np
+
+from linkassess._arrays import Floats
 from linkassess._errors import InputError
 from linkassess._reading.request import Column
 
+MATRIX_COLUMNS, MATRIX_ZEROS = 5, 0.25
 KNOWN_HEADERS = (["source", "target"], ["left", "right"], ["node", "group"], ["from", "to"])
+
+
+def names_sides(names: list[str]) -> bool:
+    return {"left", "right"} <= set(map(str.casefold, names))
+
+
+def look_like_matrix(values: Floats) -> bool:
+    """For the first few rows but their first column: many zeros, among many numbers or ones."""
+    if min(values.shape) < 2 or np.isnan(values).any() or np.mean(values == 0) < MATRIX_ZEROS:
+        return False
+    return values.shape[1] >= MATRIX_COLUMNS or bool(np.isin(values, (0, 1)).all())
 
 
 def no_such_column(name: str, names: list[str]) -> str:
@@ -11,7 +26,12 @@ def no_such_column(name: str, names: list[str]) -> str:
 
 
 def positions(
-    file: str, wanted: dict[str, Column | None], names: list[str], width: int
+    file: str,
+    wanted: dict[str, Column | None],
+    names: list[str],
+    width: int,
+    *,
+    has_row_names: bool = False,
 ) -> dict[str, int]:
     """The position of each column in use. An end that is not given takes the first free one."""
     columns = {}
@@ -24,7 +44,9 @@ def positions(
             columns[role] = int(column)
     if len(set(columns.values())) < len(columns):
         raise InputError(f"{' and '.join(columns)} must be different columns")
-    free = (position for position in range(3) if position not in columns.values())
+    free = (
+        position for position in range(int(has_row_names), 4) if position not in columns.values()
+    )
     for role in wanted:
         if role not in columns and role != "weight":
             columns[role] = next(free)

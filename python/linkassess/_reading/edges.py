@@ -1,6 +1,5 @@
 """Edge lists: which row is the header, which columns are meant, and which rows are edges."""
 
-import re
 from dataclasses import replace
 from itertools import product
 
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from linkassess._errors import InputError, first
 from linkassess._graph.base import Kind
+from linkassess._labels import Labels
 from linkassess._reading.cells import (
     FIRST_CELLS,
     Text,
@@ -20,12 +20,13 @@ from linkassess._reading.cells import (
     to_nodes,
     to_numbers,
 )
-from linkassess._reading.columns import known_ends, no_such_column, positions
+from linkassess._reading.columns import known_ends, look_like_matrix, no_such_column, positions
+from linkassess._reading.matrix import TOTAL
 from linkassess._reading.request import Column, Found, Request
 from linkassess._reading.rows import TITLE_ROWS, Rows
 
-# So many columns of numbers, with such a share of zeros or blanks, are a matrix.
-MATRIX_COLUMNS, MATRIX_ZEROS = 5, 0.25
+# A whole number as pandas or R writes it in a column of fractions.
+WHOLE_FRACTION = r"^-?(\d+\.0+|\d(\.\d+)?e\+\d\d)$"
 
 
 def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
@@ -40,26 +41,23 @@ def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
     if rows.widths.max() == 1:
         raise rows.error(0, f"{rows.quoted(0)} is one column; give the separator as sep")
     wanted = {**ends, "weight": weight}
-    header_row = _find_names(rows, wanted, header)
+    header_row, names = _header(rows, request, kind)
     if header is not False:
-        # Such names mark the header even under a title, which has fewer cells than the rows below.
-        for row in [header_row] if header_row is not None else range(_titles(rows) + 1):
-            if known := known_ends(rows.row(row), ends, weight):
-                wanted, header_row = wanted | known, row
-    if (
-        header_row is None
-        and header is not False
-        and (titles := _titles(rows))
-        and _is_header(rows, titles)
-    ):
-        header_row = titles
-    names = [] if header_row is None else rows.row(header_row)
-    columns = positions(rows.name, wanted, names, int(rows.widths.max()))
+        wanted |= known_ends(names, ends, weight)
+    columns = positions(
+        rows.name,
+        wanted,
+        names,
+        int(rows.widths.max()),
+        has_row_names=header_row is not None and len(names) > rows.widths[header_row],
+    )
     if all(wanted[role] is None for role in ends):
         _refuse_matrix(rows)
-    if header_row is None and header is None:
-        header = _has_header(rows, {role: columns[role] for role in ends}, is_one_mode)
-    if header_row is None and header:
+    if (
+        header_row is None
+        and header is None
+        and _has_header(rows, {role: columns[role] for role in ends}, is_one_mode)
+    ):
         header_row, names = 0, rows.row(0)
     if header_row is not None:
         if any(wanted[role] is None and names[at : at + 1] == [""] for role, at in columns.items()):
@@ -75,8 +73,7 @@ def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
     edges = [cells[role] for role in ends]
     if all(wanted[role] is None for role in ends) and header_row is None:
         _refuse_other_layouts(rows, edges, n_columns - len(columns), is_one_mode)
-    if is_one_mode:
-        _refuse_ids_as_decimals(rows, edges)
+    _refuse_total(rows, edges)
     if weight is not None:
         is_edge = request.is_edge(
             to_numbers(cells["weight"], rows.sep),
@@ -103,14 +100,28 @@ def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
         found = Found.of(
             kind, [nodes[0] for nodes, _ in sides], [labels for _, labels in sides], len(rows)
         )
+    for labels in found.graph._labels[: 1 if is_one_mode else 2]:
+        _refuse_ids_as_fractions(rows.name, labels)
     unused = [at for at in range(n_columns) if at not in columns.values()]
     return replace(found, ignored_columns=tuple(names[at] or at if names else at for at in unused))
 
 
-def _titles(rows: Rows) -> int:
-    """How many of the first rows have a single cell, above a row with more."""
-    filled = (sum(map(bool, rows.row(row))) for row in range(min(TITLE_ROWS, len(rows))))
-    return next((row for row, cells in enumerate(filled) if cells > 1), 0)
+def _header(rows: Rows, request: Request, kind: Kind) -> tuple[int | None, list[str]]:
+    """The row and the names of a header that is certain before the columns are known."""
+    ends, top = request.ends(kind), rows.titles()
+    row = _find_names(rows, {**ends, "weight": request.weight}, request.header)
+    if row is None and request.header is not False:
+        is_known = bool(known_ends(rows.row(top), ends, request.weight))
+        if (
+            request.header
+            or is_known
+            or (top and _is_header(rows, top))
+            or (len(rows) > top + 1 and _has_row_names(rows, top))
+        ):
+            row = top
+    if row is None:
+        return None, []
+    return row, ["row name"] * _has_row_names(rows, row) + rows.row(row)
 
 
 def _is_header(rows: Rows, row: int) -> bool:
@@ -124,12 +135,30 @@ def _is_header(rows: Rows, row: int) -> bool:
 def _refuse_matrix(rows: Rows) -> None:
     """Its first two columns would read as edges."""
     lines = [rows.row(row)[1:] for row in range(1, min(TITLE_ROWS, len(rows)))]
-    if len(lines) > 1 and min(map(len, lines)) >= MATRIX_COLUMNS:
-        cells = pa.array([cell or "0" for line in lines for cell in line], pa.large_string())
-        values = to_numbers(cells, rows.sep)
-        if not np.isnan(values).any() and np.mean(values == 0) >= MATRIX_ZEROS:
-            advice = 'give layout="matrix" (--layout matrix) or, if it lists edges, their columns'
-            raise rows.error(1, f"{rows.quoted(1)} looks like a row of a matrix; {advice}")
+    width = min(map(len, lines), default=0)
+    cells = pa.array([cell or "0" for line in lines for cell in line[:width]], pa.large_string())
+    if look_like_matrix(to_numbers(cells, rows.sep).reshape(len(lines), width)):
+        advice = 'give layout="matrix" (--layout matrix) or, if it lists edges, their columns'
+        raise rows.error(1, f"{rows.quoted(1)} looks like a row of a matrix; {advice}")
+
+
+def _has_row_names(rows: Rows, header_row: int) -> bool:
+    """R quotes its header, and leaves out the name of a first column of row names."""
+    body, n_names = rows.below(header_row), rows.widths[header_row]
+    if not (rows.is_top_quoted and (body.widths == n_names + 1).all()):
+        return False
+    return (
+        len(body.column(0).unique()) == len(body) and not is_empty(body.column(int(n_names))).all()
+    )
+
+
+def _refuse_total(rows: Rows, ends: list[Text]) -> None:
+    if len(rows) > 2 and TOTAL.fullmatch(ends[0][-1].as_py()):
+        *values, last = to_numbers(ends[1], rows.sep)
+        if np.isclose(sum(values), last):
+            raise rows.error(
+                len(rows) - 1, f"{rows.quoted(len(rows) - 1)} is a sum, not an edge; remove it"
+            )
 
 
 def _find_names(rows: Rows, wanted: dict[str, Column | None], header: bool | None) -> int | None:
@@ -169,12 +198,17 @@ def _few_values(column: Text) -> list[str]:
     return values
 
 
-def _refuse_ids_as_decimals(rows: Rows, ends: list[Text]) -> None:
-    """pandas writes 2 as 2.0 in a column that once had a gap, and those would be two nodes."""
-    for one, other in (ends, ends[::-1]):
-        if len(one) and all_integers(one[:1]) and re.fullmatch(r"-?\d+\.0", other[0].as_py()):
-            problem = "has an id with a decimal point beside one without; save both alike"
-            raise rows.error(0, f"{rows.quoted(0)} {problem}")
+def _refuse_ids_as_fractions(name: str, labels: Labels) -> None:
+    """pandas may write 2 as 2.0, and R 100000 as 1e+05, which would make a second node."""
+    if labels.dtype.kind == "i" or not len(labels):
+        return
+    is_fraction = np.asarray(labels.str.match(WHOLE_FRACTION))
+    if is_fraction.any() and all_integers(pa.array(labels[~is_fraction], pa.large_string())):
+        fractions = labels[is_fraction]
+        if (at := first(fractions.astype(float).map("{:.0f}".format).isin(labels))) is not None:
+            raise InputError(
+                f"{name}: the id {fractions[at]!r} also stands as a plain integer; save both alike"
+            )
 
 
 def _has_header(rows: Rows, columns: dict[str, int], is_one_mode: bool) -> bool:
@@ -183,11 +217,21 @@ def _has_header(rows: Rows, columns: dict[str, int], is_one_mode: bool) -> bool:
     is_pandas_default = firsts == ["0", "1"]
     if len(rows) == 1 or (all(all_integers(end[:1]) for end in ends) and not is_pandas_default):
         return False
+    if is_pandas_default and all(map(_integers_below, ends)):
+        return False
+    # A whole row that recurs may be the header of a second file, so it proves nothing.
+    differs = np.any([as_mask(pc.not_equal(end, end[0])) for end in ends], axis=0)
+    if not differs.any():
+        return False
+    differs[0] = True
+    ends = ends if differs.all() else [end.filter(differs) for end in ends]
     if is_one_mode and any(_recurs(*columns) for columns in product(ends, ends)):
         return False
     if any(not all_integers(column[:1]) and _integers_below(column) for column in ends):
         return True
-    if any(all_integers(column[:1]) and _integers_below(column) for column in ends):
+    if not is_pandas_default and any(
+        all_integers(end[:1]) and _integers_below(end) for end in ends
+    ):
         return False
     if any(_recurs(column, column) for column in ends):
         return False

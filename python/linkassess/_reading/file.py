@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import lzma
 import os
 import re
@@ -23,10 +24,11 @@ SIGNATURES = {
     "excel": rb"PK\x03\x04",
     "matrix market": rb"%%?MatrixMarket",
     "konect": rb"% *(bip|sym|asym) +\w+ *[\r\n]",
-    "pajek": rb"(\s*(%|\*network\b).*[\r\n])*\s*\*vertices\s+\d",
+    "pajek": rb"(\s*+(%|\*network\b)[^\r\n]*+)*+\s*+\*vertices\s+\d",
     "graphml": rb"\s*<(\?xml|graphml|!--)",
 }
 ENDINGS = {".parquet": "parquet", ".xlsx": "excel", ".mtx": "matrix market", ".graphml": "graphml"}
+PACKED = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz"}
 SIGNATURE_BYTES = 2**14
 # Read as delimited text, these would give a wrong graph or a puzzling error.
 OTHER_FORMATS = {
@@ -68,8 +70,12 @@ class File(NamedTuple):
         try:
             with opening(name):
                 data = _unpacked(path) if path else source.read()  # type: ignore[union-attr]
-            if isinstance(data, str):
-                data, encoding = data.encode(), "utf-8"
+                if isinstance(data, str):
+                    data, encoding = data.encode(), "utf-8"
+                elif packing := next(
+                    (end for mark, end in PACKED.items() if data.startswith(mark)), None
+                ):
+                    data = _all_of(name, COMPRESSORS[packing](io.BytesIO(data), "rb"))
         except UnicodeError:
             raise _wrong_encoding(name, encoding) from None
         except InputError:
@@ -136,7 +142,7 @@ def _unpacked(path: Path) -> bytes:
         return file.read() if path.is_file() else _all_of(path, file)
 
 
-def _all_of(path: Path, stream: IO[bytes]) -> bytes:
+def _all_of(path: Path | str, stream: IO[bytes]) -> bytes:
     """For a stream whose size shows only as it is read."""
     parts: list[bytes] = []
     while part := stream.read(BYTES_A_STEP):

@@ -21,7 +21,7 @@ TOTAL = re.compile(r"(grand )?totals?|sum|all", re.IGNORECASE)
 
 def read_matrix(rows: Rows, request: Request, kind: Kind) -> Found:
     header, row_labels = request.header, request.row_labels
-    rows = _below_titles(rows)
+    n_rows, rows = len(rows), _below_titles(rows)
     top = pa.array(rows.row(0), pa.large_string())
     # R leaves out the cell above the row labels, and fills every other.
     lacks_corner = (
@@ -57,7 +57,9 @@ def read_matrix(rows: Rows, request: Request, kind: Kind) -> Found:
     if row_labels:
         left = _labels(rows, "row", body.column(0))
     else:
-        places = body.places - (rows.places[0] + 1 if header else 1)
+        # Empty rows at the very top are nodes too.
+        start = rows.places[0] + header if header or len(rows) < n_rows else 1
+        places = body.places - start
         left, row_of = pd.RangeIndex(places[-1] + 1), places[row_of]
     if header:
         names = top[len(top) - n_columns :]
@@ -85,11 +87,20 @@ def read_matrix(rows: Rows, request: Request, kind: Kind) -> Found:
 
 
 def _below_titles(rows: Rows) -> Rows:
-    """Skip leading rows of one cell, if a row of names follows them."""
+    """Skip leading rows of one cell, if they are titles."""
     for row in range(min(TITLE_ROWS, len(rows))):
         rest = pa.array(rows.row(row)[1:], pa.large_string())
         if not is_empty(rest).all():
-            return rows.below(row - 1) if row and _has_text(rest, rows.sep) else rows
+            # Above numbers alone, a title differs from a row's label by having no others below it.
+            if row and (
+                _has_text(rest, rows.sep)
+                or (
+                    _has_text(rows.column(0)[:row], rows.sep)
+                    and not _has_text(rows.column(0)[row:], rows.sep)
+                )
+            ):
+                return rows.below(row - 1)
+            break
     return rows
 
 
@@ -118,7 +129,7 @@ def _margins(
         for given, margin in zip([header, row_labels], margins, strict=True)
     ]
     # pandas numbers its columns if they have no names.
-    if said[0] is None and len(top) > 2 and top.to_pylist() == list(map(str, range(len(top)))):
+    if said[0] is None and len(top) > 1 and top.to_pylist() == list(map(str, range(len(top)))):
         raise _ambiguous(rows, 0)
 
     corner_is_text, corner_is_empty = _has_text(top[:1], rows.sep), bool(is_empty(top[:1])[0])

@@ -36,6 +36,7 @@ class Rows:
     # The place of each row if rows of empty cells count too.
     places: Indices
     n_comments: int
+    is_top_quoted: bool
 
     # In a large, regular file: the rows after all those, by column. They have no line numbers.
     tail: list[Text] = field(default_factory=list)
@@ -58,7 +59,10 @@ class Rows:
         if not 0 < end < len(data):
             return None
         head = Rows.split(file.name, data[:end].decode(), sep, sure_of_top=sure_of_top)
-        tail = regular_columns(data, end, head.sep) if len(head) > SAMPLE_LINES else None
+        # Quotes that the head has kept would be stripped from the tail.
+        if len(head) <= SAMPLE_LINES or pc.any(pc.starts_with(head.cells, '"')).as_py():
+            return None
+        tail = regular_columns(data, end, head.sep)
         if tail is None or not len(tail) == np.median(head.widths) == head.widths.max():
             return None
         return replace(head, tail=tail)
@@ -85,7 +89,7 @@ class Rows:
 
     @staticmethod
     def _of(name: str, records: Records) -> Rows:
-        lists, lines, sep, n_comments = records
+        lists, lines, sep, n_comments, is_top_quoted = records
         cells = pc.utf8_trim_whitespace(lists.flatten())
         offsets = lists.offsets.to_numpy().astype(np.int64)
         filled_before = np.concatenate([[0], np.cumsum(~is_empty(cells))])
@@ -94,7 +98,9 @@ class Rows:
             raise InputError(f"{name}: the file has no data")
         starts, widths = offsets[:-1][kept], np.diff(offsets)[kept]
         places = np.cumsum(kept | (np.diff(offsets) > 1))[kept]
-        return Rows(name, sep, cells, starts, widths, lines[kept], places, n_comments)
+        return Rows(
+            name, sep, cells, starts, widths, lines[kept], places, n_comments, is_top_quoted
+        )
 
     def __len__(self) -> int:
         return len(self.starts) + (len(self.tail[0]) if self.tail else 0)
@@ -128,6 +134,11 @@ class Rows:
         columns = places - self.starts[rows]
         wanted = columns >= first_column
         return self.cells.take(places[wanted]), rows[wanted], columns[wanted]
+
+    def titles(self) -> int:
+        """How many of the first rows have a single cell, above a row with more."""
+        filled = (sum(map(bool, self.row(row))) for row in range(min(TITLE_ROWS, len(self))))
+        return next((row for row, cells in enumerate(filled) if cells > 1), 0)
 
     def check_widths(self, n_names: int = 0) -> int:
         """The number of columns. A longer row has a separator inside a label, and is refused."""

@@ -18,8 +18,11 @@ SEPARATORS = ("\t", ";", ",", "|")
 SAMPLE_LINES = 1000
 ALLOWED_SEPARATOR = re.compile('[^"\r\n\ud800-\udfff]+')
 EXCEL_SEPARATOR = re.compile(r'"?sep=([^"\n])"?(?=\n)')
-# Quoted text, and the attributes that NetworkX writes after an edge.
-ONE_CELL = re.compile(r'"[^"]*"| \{.*\}$')
+# What NetworkX writes after an edge.
+ATTRIBUTES = r" \{.*\}$"
+ONE_CELL = re.compile(f'"[^"]*"|{ATTRIBUTES}')
+# A label such as #rust.
+TAG = re.compile(r"(^|[\s,;|])[#%]\w")
 NUMBERS_AND_SPACES = re.compile(r"[-+.\d]+(?: +[-+.\d]+|\t[-+.\d]+)*")
 
 
@@ -29,6 +32,7 @@ class Records(NamedTuple):
     first_lines: Indices
     sep: str
     n_comments: int
+    is_top_quoted: bool = False
 
 
 def split(name: str, text: str, sep: str | None, *, ragged: bool, sure_of_top: bool) -> Records:
@@ -41,16 +45,42 @@ def split(name: str, text: str, sep: str | None, *, ragged: bool, sure_of_top: b
     lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
 
     is_comment, is_glued = _comments(lines)
-    data = lines.take(np.flatnonzero(~is_comment & ~is_empty(lines))[:SAMPLE_LINES]).to_pylist()
+    is_data = ~is_comment & ~is_empty(lines)
+    if sure_of_top and not is_data.any():
+        is_data = is_glued
+    data = lines.take(np.flatnonzero(is_data)[:SAMPLE_LINES]).to_pylist()
     sep = sep or _separator(name, data, ragged)
-    if sure_of_top and data and sep != SPACES:
-        separators = pc.count_substring(lines.filter(is_glued), sep)
-        is_comment[is_glued] = as_mask(pc.not_equal(separators, data[0].count(sep)))
+    if data and is_glued.any() and (sure_of_top or any(map(TAG.search, data))):
+        glued = lines.filter(is_glued).to_pylist()
+        is_alike = [ragged or _width(line, sep) == _width(data[0], sep) for line in glued]
+        is_comment[is_glued] = ~np.logical_or.accumulate(is_alike)
 
     if sep == SPACES:
         lines = pc.ascii_trim_whitespace(lines)
-    splitter = _split_quoted if '"' in text and len(sep) == 1 else _split_plain
-    return Records(*splitter(name, lines, is_comment, sep), sep, int(is_comment.sum()))
+        if data and all(line.rstrip().endswith("}") for line in data):
+            lines = pc.replace_substring_regex(lines, ATTRIBUTES, " {}")
+    has_quotes = '"' in text and len(sep) == 1 and not _has_bare_quotes(lines, is_comment, sep)
+    splitter = _split_quoted if has_quotes else _split_plain
+    is_top_quoted = has_quotes and bool(data) and data[0].startswith('"')
+    return Records(
+        *splitter(name, lines, is_comment, sep), sep, int(is_comment.sum()), is_top_quoted
+    )
+
+
+def _width(line: str, sep: str) -> int:
+    return len(line.split(None if sep == SPACES else sep))
+
+
+def _has_bare_quotes(lines: Text, is_comment: Mask, sep: str) -> bool:
+    """Many programs write tabs with no quoting, so a quote may begin a label and never end."""
+    if sep != "\t":
+        return False
+    lines = lines.filter(~is_comment & ~is_empty(lines))
+    if len(pc.count_substring(lines, sep).unique()) > 1:
+        return False
+    cells = pc.utf8_trim_whitespace(pc.split_pattern(lines, sep).flatten())
+    opened = cells.filter(pc.starts_with(cells, '"'))
+    return not as_mask(pc.match_substring_regex(opened, '^"([^"]|"")*"$')).all()
 
 
 def with_newlines(text: str) -> str:
@@ -73,7 +103,9 @@ def _comments(lines: Text) -> tuple[Mask, Mask]:
 
 
 def _separator(name: str, first_lines: list[str], ragged: bool) -> str:
-    sample = [ONE_CELL.sub("q", line).strip(" ") for line in first_lines if line.strip()]
+    # An odd number of quotes may be a part of a record that spans lines.
+    whole = [line for line in first_lines if line.count('"') % 2 == 0] or first_lines
+    sample = [ONE_CELL.sub("q", line).strip(" ") for line in whole if line.strip()]
     # Columns of numbers may mix spaces and tabs.
     if all(NUMBERS_AND_SPACES.fullmatch(line) for line in sample):
         return SPACES
@@ -100,6 +132,12 @@ def _split_plain(_name: str, lines: Text, is_comment: Mask, sep: str) -> tuple[A
     return lists, np.arange(1, len(lines) + 1)
 
 
+def _ended(line: str) -> str:
+    """The csv module takes no spaces after a last quote."""
+    trimmed = line.rstrip(" ")
+    return (trimmed if trimmed.endswith('"') else line) + "\n"
+
+
 def _split_quoted(name: str, lines: Text, is_comment: Mask, sep: str) -> tuple[Any, Indices]:
     """The cells of each record, and the line where it starts. Arrow cannot read ragged CSV."""
     if sep == SPACES:
@@ -107,7 +145,7 @@ def _split_quoted(name: str, lines: Text, is_comment: Mask, sep: str) -> tuple[A
     records, numbers = [], [1]
     # A comment can only begin where a record would.
     texts = (
-        "" if number == numbers[-1] and is_comment[number - 1] else line.rstrip(" ") + "\n"
+        "" if number == numbers[-1] and is_comment[number - 1] else _ended(line)
         for number, line in enumerate(lines.to_pylist(), start=1)
     )
     reader = csv.reader(texts, delimiter=sep, skipinitialspace=True, strict=True)

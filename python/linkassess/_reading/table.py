@@ -6,6 +6,7 @@ from dataclasses import replace
 from linkassess._errors import InputError
 from linkassess._graph.base import Kind
 from linkassess._reading.baskets import read_baskets
+from linkassess._reading.columns import names_sides
 from linkassess._reading.edges import read_edges
 from linkassess._reading.file import File
 from linkassess._reading.matrix import read_matrix
@@ -18,6 +19,8 @@ def read_text(file: File, request: Request, declared: Kind | None = None) -> Fou
         raise InputError(f"{file.name}: sheet applies only to an Excel file")
     columns = [request.left, request.right, request.source, request.target, request.weight]
     sure_of_top = request.header is not None or any(isinstance(name, str) for name in columns)
+    # A matrix's header, such as `#OTU ID`, shows by its width.
+    sure_of_top |= request.layout == "matrix"
     if request.layout == "edges":
         # Only the slower way knows the line of a mistake, so it gets to name it.
         with suppress(InputError):
@@ -30,7 +33,7 @@ def read_text(file: File, request: Request, declared: Kind | None = None) -> Fou
 
 
 def read_rows(rows: Rows, request: Request, declared: Kind | None = None) -> Found:
-    if request.kind is None and list(map(str.casefold, rows.row(0)[:2])) == ["left", "right"]:
+    if request.kind is None and names_sides(rows.row(rows.titles())):
         declared = "bipartite"
     kind = request.kind_for(rows.name, declared)
     if request.layout == "edges":
