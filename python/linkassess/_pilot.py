@@ -162,7 +162,7 @@ class Pilot:
 def chain_cost(graph: LabelledGraph, *, has_pilot: bool = True) -> Cost:
     """A pilot holds several chains at once, and so does each further worker one."""
     lists = 2 if graph._kind == "undirected" else 1
-    return Cost(lists * (50 if has_pilot else 12), 90 if has_pilot else 50, lists * 16, 16)
+    return Cost(lists * (90 if has_pilot else 30), 90 if has_pilot else 50, lists * 16, 16)
 
 
 def sides_of(graph: LabelledGraph) -> Sequence[str]:

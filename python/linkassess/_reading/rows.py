@@ -54,6 +54,7 @@ class Rows:
     @staticmethod
     def read_regular(file: File, sep: str | None, *, sure_of_top: bool) -> Rows | None:
         """The same with a `tail`, if the file is long and its rows have one width."""
+        check_memory(f"reading {file.name}", BYTES_A_CHARACTER * len(file.data), SMALLER_FILE)
         data = file.utf8()
         end = data.find(b"\n", HEAD_BYTES) + 1
         if not 0 < end < len(data):
