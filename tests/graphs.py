@@ -46,3 +46,17 @@ def graphs(most_nodes, kinds=("bipartite",)):
     side = st.integers(1, 8) | st.integers(1, most_nodes)
     draws = st.integers(0, 30) | st.integers(0, 3000)
     return st.builds(skewed, side, side, draws, st.integers(0), st.sampled_from(list(kinds)))
+
+
+def read_as(kind, source, **options):
+    if kind == "bipartite":
+        return la.read_bipartite(source, **options)
+    return la.read_graph(source, directed=kind == "directed", **options)
+
+
+def ring(kind, labels):
+    """The last label has no edge, and in a bipartite graph each stands on both sides."""
+    spare = (
+        {"left_nodes": labels, "right_nodes": labels} if kind == "bipartite" else {"nodes": labels}
+    )
+    return KINDS[kind].from_edges(labels[:-1], [*labels[1:-1], labels[0]], **spare)

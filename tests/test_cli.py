@@ -375,6 +375,11 @@ def test_a_written_graph_tells_the_next_command_that_it_has_two_sides(ending):
     assert table_of(outcome)["butterflies"].tolist() == [1]
 
 
+def test_a_table_of_edges_may_show_one_name_for_two_nodes():
+    run("ratings.csv --left film --labels films.csv --rounds 0 -o named.csv", "randomize")
+    assert (pd.read_csv("named.csv")["left"] == "Down").sum() == 4
+
+
 def test_a_file_that_declares_directions_needs_no_option():
     run("friends.csv --directed --rounds 0 -o graph.graphml.gz", "randomize")
     assert "7 directed edges" in run("graph.graphml.gz", "randomize").stderr

@@ -1,4 +1,4 @@
-"""Every format: round trips, files of other programs, and damaged files."""
+"""Every format: round trips, and the files of other programs."""
 
 import io
 from pathlib import Path
@@ -10,11 +10,10 @@ import openpyxl
 import pandas as pd
 import pytest
 import scipy.io
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given
 
 import linkassess as la
-from graphs import KINDS, edge_set, from_pairs, graphs, skewed
+from graphs import KINDS, edge_set, from_pairs, graphs, read_as, ring
 
 LABELS = {
     "text": [
@@ -52,23 +51,9 @@ WITH_LABELS = [
 NUMBERED = [".mtx", ".konect"]
 
 
-def read_as(kind, source, **options):
-    if kind == "bipartite":
-        return la.read_bipartite(source, **options)
-    return la.read_graph(source, directed=kind == "directed", **options)
-
-
 def of_text(text, kind="undirected", **options):
     """In `text`, a slash between spaces ends a line."""
     return read_as(kind, io.StringIO(text.replace(" / ", "\n")), **options)
-
-
-def ring(kind, labels):
-    """The last label has no edge, and in a bipartite graph each stands on both sides."""
-    spare = (
-        {"left_nodes": labels, "right_nodes": labels} if kind == "bipartite" else {"nodes": labels}
-    )
-    return KINDS[kind].from_edges(labels[:-1], [*labels[1:-1], labels[0]], **spare)
 
 
 def labels_of(graph):
@@ -356,125 +341,6 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         from_pairs([(1, 2)], "undirected").write(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
-
-
-@pytest.fixture(scope="module")
-def samples(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("samples")
-    for kind in KINDS:
-        for ending in (".csv", ".xlsx", ".parquet", ".graphml", ".net", *NUMBERED):
-            ring(kind, ["a", "b c", "7", "Zoë"]).write(folder / f"{kind}{ending}")
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-PIECES = st.binary(max_size=3) | st.sampled_from(
-    [
-        b"\n",
-        b"\r",
-        b" ",
-        b'"',
-        b",",
-        b"%",
-        b"-",
-        b"0",
-        b"1e3",
-        b"99999999999999999999",
-        b"\n*Matrix\n",
-        b"\n*Arcslist\n",
-        b"<node/>",
-        b"&#0;",
-        b"nan",
-    ]
-)
-
-
-@pytest.mark.parametrize("ending", [".csv", ".xlsx", ".parquet", ".graphml", ".net", *NUMBERED])
-@settings(max_examples=150)
-@given(
-    kinds=st.tuples(*[st.sampled_from(list(KINDS))] * 2),
-    edits=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), PIECES), min_size=1, max_size=4),
-    options=st.sampled_from(
-        [{}, {}, {"min_weight": 1}, {"layout": "matrix"}, {"layout": "adjacency"}]
-    ),
-)
-def test_a_damaged_file_gives_a_graph_or_one_line(samples, ending, kinds, edits, options):
-    data = samples[kinds[0] + ending]
-    for place, cut, piece in edits:
-        at = int(place * len(data))
-        data = data[:at] + piece + data[at + cut :]
-    message = ""
-    try:
-        read_as(kinds[1], io.BytesIO(data), **options).edges()
-    except la.LinkAssessError as error:
-        message = str(error)
-    assert "\n" not in message
-
-
-CELLS = st.sampled_from(
-    ["1", "2", "3", "a", "b"] * 6
-    + [
-        "07",
-        "-0",
-        "0x1",
-        "",
-        " ",
-        " a",
-        '"a"',
-        '"a',
-        'a"',
-        '"a,b"',
-        '""',
-        "#",
-        "#a",
-        "# a",
-        "é",
-        "\u00a0a",
-        "\t",
-    ]
-)
-
-
-@settings(max_examples=400)
-@given(
-    lines=st.lists(
-        st.lists(CELLS, min_size=2, max_size=2) | st.lists(CELLS, max_size=3),
-        min_size=1,
-        max_size=3,
-    ),
-    sep=st.sampled_from([",", ";", "\t", " "]),
-    ending=st.sampled_from(["\n", "\r\n", " \n"]),
-    header=st.sampled_from(["", "source{}target\n", "Title\nu{}v\n"]),
-)
-def test_the_quick_way_reads_a_long_file_as_the_slow_way_does(lines, sep, ending, header):
-    regular = [[str(n), str(n % 7)] for n in range(1, 12)]
-    text = header.format(sep) + "".join(
-        sep.join(line) + ending for line in [*regular, *lines, *regular]
-    )
-
-    def outcome():
-        try:
-            graph = la.read_bipartite(io.StringIO(text))
-        except la.InputError as error:
-            return str(error)
-        return edge_set(graph), graph.reading
-
-    with pytest.MonkeyPatch.context() as patch:
-        for module in ("rows", "splitting"):
-            patch.setattr(f"linkassess._reading.{module}.SAMPLE_LINES", 5)
-        slow = outcome()
-        patch.setattr("linkassess._reading.rows.HEAD_BYTES", len(header) + 30)
-        assert outcome() == slow
-
-
-@pytest.mark.parametrize("prefix", ["", "user "])
-def test_a_large_file_takes_the_quick_way(prefix, tmp_path, monkeypatch):
-    ends = skewed(9000, 9000, 150_000, kind="directed").edges()
-    graph = la.DiGraph.from_edges(
-        *(prefix + ends[end].astype(str) if prefix else ends[end] for end in ends)
-    )
-    graph.write(tmp_path / "graph.csv")
-    monkeypatch.delattr("linkassess._reading.rows.Rows.read")
-    assert la.read_graph(tmp_path / "graph.csv", directed=True).edges().equals(graph.edges())
 
 
 def test_parquet_metadata_of_version_1_keeps_opening():

@@ -246,6 +246,7 @@ def test_one_mode_repeats_and_loops_are_counted(caplog):
     with caplog.at_level(logging.INFO, "linkassess"):
         graph, directed = read_graph(text), read_graph(text, directed=True)
     assert edge_set(graph) == {("p", "q"), ("q", "r"), ("r", "s"), ("q", "s")}
+    assert la.clustering(graph).transitivity == 3 / 5
     assert edge_set(directed) == {("p", "q"), ("q", "p"), ("q", "r"), ("r", "s"), ("s", "q")}
     assert caplog.messages == [
         "the input: 7 rows, 5 nodes, 4 undirected edges; left out 1 repeat, 2 loops",

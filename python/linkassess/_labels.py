@@ -57,26 +57,18 @@ def is_arrow(values: object) -> bool:
 
 
 def _from_arrow(name: str, values: Any) -> Any:
-    column = pa.chunked_array(
-        [pa.array(values)]
-        if hasattr(values, "__arrow_c_array__") and not hasattr(values, "__arrow_c_stream__")
-        else values
-    )
+    is_stream = hasattr(values, "__arrow_c_stream__")
+    column = pa.chunked_array(values if is_stream else [pa.array(values)])
     if pa.types.is_nested(column.type):
         raise InputTypeError(f"{name} must be one column of labels, not {column.type}")
-    if pa.types.is_dictionary(column.type):
-        column = pa.chunked_array(
-            [
-                part.dictionary.cast(_plain_type(part.dictionary.type)).take(part.indices)
-                for part in column.chunks
-            ],
-            _plain_type(column.type.value_type),
-        )
-    return column.cast(_plain_type(column.type)).to_pandas()
-
-
-def _plain_type(kind: Any) -> Any:
-    return pa.large_string() if kind == pa.string_view() else kind
+    # polars' text is a view, from which Arrow can neither take nor convert.
+    is_coded = pa.types.is_dictionary(column.type)
+    kind = column.type.value_type if is_coded else column.type
+    kind = pa.large_string() if kind == pa.string_view() else kind
+    if is_coded:
+        parts = [part.dictionary.cast(kind).take(part.indices) for part in column.chunks]
+        column = pa.chunked_array(parts, kind)
+    return column.cast(kind).to_pandas()
 
 
 def edge_ends(**columns: Iterable[Hashable]) -> list[Labels]:
@@ -131,9 +123,8 @@ def _number_dense(columns: tuple[Labels, ...]) -> tuple[list[Nodes], Labels] | N
         return None
     values: list[NDArray[Any]] = [column.to_numpy(dtype) for column in columns]
     most = max(int(column.max(initial=0)) for column in values)
-    if any(column.min(initial=0) < 0 for column in values) or most > SLOTS_A_LABEL * sum(
-        map(len, values)
-    ):
+    least = min(int(column.min(initial=0)) for column in values)
+    if least < 0 or most > SLOTS_A_LABEL * sum(map(len, values)):
         return None
     is_used = np.zeros(most + 1, bool)
     for column in values:

@@ -40,7 +40,7 @@ def save(result: Assessment, path: Destination) -> None:
     counts = {"sources": graph._ends[0], "targets": graph._ends[1], **result._null.tally._asdict()}
     arrays = {name: a.astype(np.min_scalar_type(a.max(initial=0))) for name, a in counts.items()}
     arrays["about"] = _as_array(json.dumps(about).encode())
-    for end, labels in enumerate(graph._labels[: 2 if result.side else 1]):
+    for end, labels in enumerate(graph._sides()):
         arrays |= _encoded(f"labels{end}", labels)
     with written_whole(path, [graph._origin]) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)

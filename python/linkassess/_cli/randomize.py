@@ -15,7 +15,7 @@ from linkassess._cli.options import (
     start_reporting,
 )
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
-from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS
+from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS, ending_of
 from linkassess._formats.labels import edge_tables
 from linkassess._pilot import Method
 from linkassess._reading import logger
@@ -89,5 +89,9 @@ def randomize(
             output.name.replace(NUMBER, str(number).zfill(len(str(count))))
         )
         check_destination(path, inputs, GRAPH_FORMATS)
-        deliver_graph(sample, path)
+        if names.path is not None and path and ending_of(path) in TABLE_FORMATS:
+            # Two nodes may have one name, which only a table can show.
+            deliver(edge_tables(sample), path)
+        else:
+            deliver_graph(sample, path)
     return None

@@ -194,7 +194,7 @@ def _parsed(file: File, weight: str | None) -> _Contents:
 
 
 def write(graph: AnyGraph, file: BinaryIO, _ending: str) -> None:
-    sides = graph._labels if graph._kind == "bipartite" else graph._labels[:1]
+    sides = graph._sides()
     texts = joined(*map(as_text, sides))
     write_plain(file, graph._plain()._replace(labels=texts), texts, pd.DataFrame())
 

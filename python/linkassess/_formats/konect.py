@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 
 from linkassess._formats.labels import note_numbering
@@ -22,38 +23,31 @@ def read(file: File, request: Request) -> Found:
     request.only("a KONECT file", "left", "right", "source", "target", "weight", "min_weight")
     head = HEAD.match(file.utf8()[:SIGNATURE_BYTES].replace(b"\r", b"\n"))
     assert head, "the signature has matched"
-    declared, sizes = (
-        KINDS[head[1].decode().lower()],
-        [int(size or 0) for size in head.groups()[2:]],
-    )
+    declared = KINDS[head[1].decode().lower()]
+    sizes = [int(size or 0) for size in head.groups()[2:]]
     kind = request.kind_for(file.name, declared)
     check_nodes(max(sizes))
+    sides = [pd.RangeIndex(1, 1 + (size if kind == "bipartite" else max(sizes))) for size in sizes]
     if head[2] and not int(head[2]):
-        nobody = pd.RangeIndex(0).to_numpy("uint32")
-        return Found.of(kind, [nobody] * 2, [pd.RangeIndex(1, size + 1) for size in sizes], 0)
+        return Found.of(kind, [np.zeros(0, np.uint32)] * 2, list(sides), 0)
 
     # Its first row is never a header, and its columns are known.
     ends = request.ends(kind)
-    columns = dict(zip(ends, (0, 1), strict=True)) if set(ends.values()) == {None} else {}
-    found = read_text(file, replace(request, kind=kind, header=False, sep=" ", **columns), declared)  # type: ignore[arg-type]
-    graph = found.graph
-    is_numbered = all(
-        labels.dtype.kind == "i" and len(labels) and 1 <= labels[0] <= labels[-1] <= size
-        for labels, size in zip(graph._labels, sizes, strict=True)
+    columns: dict[str, Any] = (
+        dict(zip(ends, (0, 1), strict=True)) if set(ends.values()) == {None} else {}
     )
-    if columns and is_numbered:
-        nodes = [
-            (labels.to_numpy() - 1).astype("uint32")[end]
-            for labels, end in zip(graph._labels, graph._ends, strict=True)
-        ]
-        left, right = (
-            pd.RangeIndex(1, size + 1)
-            for size in (sizes if kind == "bipartite" else [max(sizes)] * 2)
+    found = read_text(file, replace(request, kind=kind, header=False, sep=" ", **columns), declared)
+    places = [
+        side.get_indexer(labels) for side, labels in zip(sides, found.graph._labels, strict=True)
+    ]
+    if columns and all((place >= 0).all() for place in places):
+        sources, targets = map(
+            np.take, (place.astype(np.uint32) for place in places), found.graph._ends
         )
-        graph = graph._from_sorted((nodes[0], nodes[1]), (left, right))
-    if (declared, kind) == ("undirected", "directed"):
-        graph = graph._from_plain(graph._plain()._replace(is_directed=False))
-    return replace(found, graph=graph)
+        found = replace(
+            found, graph=found.graph._from_sorted((sources, targets), (sides[0], sides[1]))
+        )
+    return found.led_both_ways(declared)
 
 
 def write(graph: AnyGraph, file: BinaryIO, _ending: str) -> None:

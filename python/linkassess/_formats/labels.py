@@ -43,7 +43,7 @@ def as_text(labels: Labels, *, trimmed: bool = False) -> Labels:
 
 def with_cell_labels(graph: AnyGraph) -> AnyGraph:
     """With labels that the cells of a table can hold: integers or text."""
-    sides = graph._labels if graph._kind == "bipartite" else graph._labels[:1]
+    sides = graph._sides()
     shown = [side if side.dtype.kind in "iu" else as_text(side, trimmed=True) for side in sides]
     return graph._from_sorted(graph._ends, (shown[0], shown[-1]))
 

@@ -139,7 +139,7 @@ def _links(
 
 def write(graph: AnyGraph, file: BinaryIO, _ending: str) -> None:
     plain = graph._plain()
-    sides = graph._labels if graph._kind == "bipartite" else graph._labels[:1]
+    sides = graph._sides()
     sizes = [len(plain.labels), *[len(sides[0])] * (len(sides) - 1)]
     file.write(f"*Vertices {' '.join(map(str, sizes))}\n".encode())
     names = (

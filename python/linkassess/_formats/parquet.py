@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -18,7 +19,7 @@ from linkassess._graph import AnyGraph
 from linkassess._graph.base import KINDS
 from linkassess._labels import Labels, as_labels, number
 from linkassess._memory import check_memory
-from linkassess._reading.columns import known_ends, look_like_matrix, names_sides, positions
+from linkassess._reading.columns import look_like_matrix, names_sides, positions, wanted_columns
 from linkassess._reading.file import SMALLER_FILE, File
 from linkassess._reading.request import COLUMN_OPTIONS, Found, Request
 from linkassess._reading.rows import TITLE_ROWS
@@ -52,9 +53,7 @@ def _read(name: str, parquet: Any, request: Request) -> Found:
     kind = request.kind_for(name, declared)
 
     ends = request.ends(kind)
-    wanted = {**ends, "weight": request.weight, **known_ends(names, ends, request.weight)}
-    if request.min_weight is not None and request.weight is None:
-        raise InputError("min_weight needs weight, the column that it applies to")
+    wanted = wanted_columns(request, kind, names)
     if any(wanted[role] is None for role in ends):
         _refuse_doubt(name, parquet, " and ".join(ends))
     places = positions(name, wanted, names, len(names))
@@ -79,24 +78,12 @@ def _read(name: str, parquet: Any, request: Request) -> Found:
         )
         sides = [side[is_edge] for side in sides]
     spare = [_decoded(about.get("isolated", {}).get(names[places[role]])) for role in ends]
-    if kind == "bipartite":
-        numbered = [number(name, side, more) for side, more in zip(sides, spare, strict=True)]
-        found = Found.of(
-            kind, [nodes[0] for nodes, _ in numbered], [labels for _, labels in numbered], rows
-        )
-    else:
-        if rows and (sides[0].inferred_type == "string") != (sides[1].inferred_type == "string"):
-            raise InputError(
-                f"{name}: one end is text and the other is not, so no node could be at both"
-            )
-        (sources, targets, *_), labels = number(name, *sides, *spare)
-        if (declared, kind) == ("undirected", "directed"):
-            sources, targets, rows = (
-                np.append(sources, targets),
-                np.append(targets, sources),
-                2 * rows,
-            )
-        found = Found.of(kind, [sources, targets], [labels], rows)
+    is_text = [side.inferred_type == "string" for side in sides]
+    if kind != "bipartite" and rows and is_text[0] != is_text[1]:
+        raise InputError(f"{name}: one end is text and the other is not, so they share no node")
+    found = Found.of_columns(kind, partial(number, name), sides, spare, rows).led_both_ways(
+        declared
+    )
     ignored = tuple(column for at, column in enumerate(names) if at not in places.values())
     return replace(found, ignored_columns=ignored, is_assumed=not (request.kind or declared))
 

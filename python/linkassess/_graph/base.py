@@ -139,9 +139,13 @@ class LabelledGraph(ABC):
     @abstractmethod
     def _plain(self) -> Plain: ...
 
+    def _sides(self) -> tuple[Labels, ...]:
+        """The labels of both sides, or of the one set of nodes."""
+        return self._labels if self._kind == "bipartite" else self._labels[:1]
+
     def _afford(self, job: str, cost: Cost, effort: Effort | None = None) -> Effort:
         """Refuse a job that memory cannot hold, or give the effort that it can."""
-        nodes = len(self._labels[0]) + len(self._labels[1]) * (self._kind == "bipartite")
+        nodes = sum(map(len, self._sides()))
         needed, each_worker = (
             self.n_edges * edge + nodes * node for edge, node in (cost[:2], cost[2:])
         )

@@ -4,7 +4,8 @@ import numpy as np
 
 from linkassess._arrays import Floats
 from linkassess._errors import InputError
-from linkassess._reading.request import Column
+from linkassess._graph.base import Kind
+from linkassess._reading.request import Column, Request
 
 MATRIX_COLUMNS, MATRIX_ZEROS = 5, 0.25
 KNOWN_HEADERS = (["source", "target"], ["left", "right"], ["node", "group"], ["from", "to"])
@@ -23,6 +24,14 @@ def look_like_matrix(values: Floats) -> bool:
 
 def no_such_column(name: str, names: list[str]) -> str:
     return f"there is no column {name!r}; the columns are {', '.join(map(repr, names[:30]))}"
+
+
+def wanted_columns(request: Request, kind: Kind, names: list[str]) -> dict[str, Column | None]:
+    """Each role's column, as far as the caller or the names say."""
+    if request.min_weight is not None and request.weight is None:
+        raise InputError("min_weight needs weight, the column that it applies to")
+    ends = request.ends(kind)
+    return {**ends, "weight": request.weight, **known_ends(names, ends, request.weight)}
 
 
 def positions(

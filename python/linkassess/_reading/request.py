@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -147,6 +147,13 @@ class Found:
     # Whether nothing but habit chose the kind.
     is_assumed: bool = False
 
+    def led_both_ways(self, declared: Kind | None) -> Found:
+        """If a file of undirected edges was read as directed."""
+        graph = self.graph
+        if (declared, graph._kind) == ("undirected", "directed"):
+            graph = graph._from_plain(graph._plain()._replace(is_directed=False))
+        return replace(self, graph=graph)
+
     @staticmethod
     def of(kind: Kind, ends: list[Nodes], labels: list[Labels], rows: int) -> Found:
         """`rows` beyond the edges were too light."""
@@ -161,6 +168,22 @@ class Found:
             )
         graph = ONE_MODE_TYPES[kind](sources, targets, labels[0])
         return Found(graph, rows, len(sources), int(np.count_nonzero(sources == targets)), light)
+
+    @staticmethod
+    def of_columns(
+        kind: Kind,
+        number: Callable[..., tuple[list[Nodes], Labels]],
+        ends: list[Any],
+        spare: list[Any],
+        rows: int,
+    ) -> Found:
+        """From the labels at each end and some more, which `number` turns into nodes."""
+        if kind != "bipartite":
+            nodes, labels = number(*ends, *spare)
+            return Found.of(kind, nodes[:2], [labels], rows)
+        (left, *_), left_labels = number(ends[0], spare[0])
+        (right, *_), right_labels = number(ends[1], spare[1])
+        return Found.of(kind, [left, right], [left_labels, right_labels], rows)
 
     @staticmethod
     def of_plain(name: str, kind: Kind, plain: Plain, rows: int) -> Found:

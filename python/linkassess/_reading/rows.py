@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkassess._errors import InputError
+from linkassess._errors import InputError, first
 from linkassess._memory import check_memory
 from linkassess._reading.cells import Indices, Text, is_empty
 from linkassess._reading.file import SMALLER_FILE, File
@@ -126,6 +126,12 @@ class Rows:
         if not self.tail:
             return cells
         return pa.chunked_array([cells.cast(pa.string()), *self.tail[column].chunks])
+
+    def filled_column(self, role: str, column: int, rows_checked: int | None = None) -> Text:
+        cells = self.column(column)
+        if (row := first(is_empty(cells[:rows_checked]))) is not None:
+            raise self.error(row, f"{self.quoted(row)} has nothing in the {role} column")
+        return cells
 
     def filled_cells(self, first_column: int) -> tuple[Text, Indices, Indices]:
         """The cells from a column on that are not empty, with the row and column of each."""

@@ -66,11 +66,8 @@ class Calibrated:
                 break
             if has_blocks:
                 # Ever shorter steps end the swings between hubs in blocks and hubs in the matching.
-                triangles += (
-                    2
-                    / max(4, step - EARLY_STEPS + 4)
-                    * (balance.triangles(closed - inside) - triangles)
-                )
+                stride = 2 / max(4, step - EARLY_STEPS + 4)
+                triangles += stride * (balance.triangles(closed - inside) - triangles)
         forms = self._rounded(Forms.around(cut.sizes, triangles))
         for _ in range(LAST_STEPS):
             closed = self._step(forms, moves_sides=False)
@@ -83,12 +80,8 @@ class Calibrated:
         self.transitivity, self.edges = float(self._forecast[-1]), float(self._reached.sum() / 2)
         self.draws = float(self._by_member(self._bands.inner + self._stubs).sum() / 2)
         missing_edges = (profile.n_ends - self._reached.sum()) / max(profile.n_ends, 1)
-        self._misfits = abs(
-            np.append(
-                (self._forecast - balance.goals) / balance.slack * balance.is_full,
-                missing_edges / EDGE_SLACK,
-            )
-        )
+        gaps = (self._forecast - balance.goals) / balance.slack * balance.is_full
+        self._misfits = abs(np.append(gaps, missing_edges / EDGE_SLACK))
         self.misfit = float(self._misfits.max())
         # Lost edges are worse than a wrong clustering, and a tilt must earn its place.
         self.cost = float(np.log1p(self.misfit) + 2 * np.log1p(self._misfits[-1]) + tilt / 5)
