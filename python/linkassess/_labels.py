@@ -37,10 +37,8 @@ def as_labels(name: str, values: Iterable[Hashable]) -> Labels:
         column = column.to_flat_index()
     try:
         labels: Labels = pd.Index(column, tupleize_cols=False).rename(None)
-    except UnicodeError as error:
-        raise InputError(
-            f"{name} has the label {error.args[1]!r}, which is not valid Unicode"
-        ) from None
+    except (UnicodeError, OverflowError) as error:
+        raise InputError(f"{name} has a label that pandas cannot hold: {error}") from None
     if isinstance(labels, pd.CategoricalIndex):
         labels = pd.Index(np.asarray(labels))
     if labels.hasnans:
