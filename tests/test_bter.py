@@ -1,5 +1,8 @@
 """BTER has the degrees and clustering that were asked for."""
 
+import random
+
+import igraph
 import networkx
 import numpy as np
 import pytest
@@ -38,6 +41,12 @@ def test_real_graphs_are_fitted(data, name):
         assert_alike(graph, model.generate(rng=seed))
 
 
+def forest_fire():
+    """Its hubs close most triangles, but not all."""
+    random.seed(2)
+    return igraph.Graph.Forest_Fire(15_000, 0.37, 0.86).as_undirected().to_networkx()
+
+
 @pytest.mark.parametrize(
     "build",
     [
@@ -46,6 +55,7 @@ def test_real_graphs_are_fitted(data, name):
         lambda: networkx.random_geometric_graph(3000, 0.04, seed=2),
         lambda: networkx.relaxed_caveman_graph(200, 12, 0.1, seed=2),
         lambda: networkx.barabasi_albert_graph(8000, 8, seed=2),
+        forest_fire,
         lambda: skewed(2000, 2000, 90_000, kind="undirected").to_networkx(),
         lambda: la.Kronecker(15, noise=0.1).generate(rng=2).to_networkx(),
     ],

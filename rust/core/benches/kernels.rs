@@ -10,10 +10,12 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use linkassess_core::assess::{Observed, Sampler, Schedule};
 use linkassess_core::chain::{Chain, Focus, Method, Storage};
 use linkassess_core::count::{Counter, Kernel, Layout, Ordered};
-use linkassess_core::graph::{Adjacency, Graph};
+use linkassess_core::generate::{Generator, Kronecker, Model, Naming};
+use linkassess_core::graph::{Adjacency, Edges, Graph, Kind};
 use linkassess_core::random::{Random, Stream};
 use linkassess_core::runner::{Runner, Signal};
-use linkassess_core::simd;
+use linkassess_core::wedges::{Bin, Wedges, Weighting};
+use linkassess_core::{simd, triangles};
 
 /// The middle one lies near the point where the cost models change their minds.
 fn graphs() -> [(&'static str, Graph); 4] {
@@ -80,12 +82,38 @@ fn samples(criterion: &mut Criterion) {
     }
 }
 
+fn clustering(criterion: &mut Criterion) {
+    let levels = vec![[0.57, 0.19, 0.19, 0.05]; 16];
+    let (kind, draws, seed) = (Kind::Undirected, 1 << 20, 1);
+    let model = Model::Kronecker(Kronecker::new(&levels, draws, false, seed));
+    let generator =
+        Generator { kind, sizes: [1 << 16; 2], model, naming: Naming::Shuffled, seed, draws };
+    let mut group = criterion.benchmark_group("kronecker");
+    group.throughput(Throughput::Elements(draws));
+    for (set, level) in simd::available() {
+        let runner = &mut Runner::new(1, level);
+        let [sources, targets] = &generator.edges(0..generator.units(), runner).unwrap();
+        let edges = Edges { nodes: 1 << 16, sources, targets };
+        let (wedges, all) =
+            (Wedges::new(edges, runner).unwrap(), [Bin { degrees: 0..=u32::MAX, draws }]);
+        group.bench_function(format!("generate/{set}"), |bencher| {
+            bencher.iter(|| generator.edges(0..generator.units(), runner));
+        });
+        group.bench_function(format!("triangles/{set}"), |bencher| {
+            bencher.iter(|| triangles::at_nodes(edges, runner));
+        });
+        group.bench_function(format!("wedges/{set}"), |bencher| {
+            bencher.iter(|| wedges.closed(edges, &all, Weighting::Wedges, seed, runner));
+        });
+    }
+}
+
 criterion_group! {
     name = kernels;
     config = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_millis(600));
-    targets = rounds, counting, samples
+    targets = rounds, counting, samples, clustering
 }
 criterion_main!(kernels);

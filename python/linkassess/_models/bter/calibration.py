@@ -8,6 +8,8 @@ too many among the hubs, it is tilted so that they meet more small nodes.
 
 from __future__ import annotations
 
+from typing import Literal, TypeAlias, get_args
+
 import numpy as np
 
 from linkassess._arrays import Counts, Floats, share, whole_numbers
@@ -17,6 +19,11 @@ from linkassess._models.bter.layout import Bands, Cut, Forms
 from linkassess._models.degrees import Profile
 from linkassess._models.plan import Matching, Rings, Rows
 
+# Blocks take stubs from the matching. Where hubs close most triangles, it may be best to fill only
+# a few blocks densely, which takes fewer edges, or none.
+Blocks: TypeAlias = Literal["all", "few", "none"]
+# A bin needs so many blocks to fill only some, and those get this share of a clique's triangles.
+MANY_BLOCKS, DENSE_SHARE = 4, 0.5
 TILTS = (0, 0.1, 0.2, 0.3, 0.5, 0.75, 1)
 # Steps that move the sides too, steps that move the blocks, and steps for the stubs alone.
 EARLY_STEPS, STEPS, LAST_STEPS = 10, 40, 10
@@ -33,11 +40,10 @@ def calibrated(profile: Profile) -> Calibrated:
     """The first solution that fits well, or else the best."""
     cut = Cut.of(profile)
     solutions: list[Calibrated] = []
-    # Blocks take stubs from the matching. Where hubs close most triangles, none may be best.
-    for has_blocks in (True, False):
+    for blocks in get_args(Blocks):
         costs: list[float] = []
         for tilt in TILTS:
-            solutions.append(solution := Calibrated(profile, cut, tilt, has_blocks))
+            solutions.append(solution := Calibrated(profile, cut, tilt, blocks))
             if solution.misfit <= GOOD_MISFIT:
                 return solution
             costs.append(solution.cost)
@@ -51,15 +57,21 @@ class Calibrated:
 
     candidates = range(0)
 
-    def __init__(self, profile: Profile, cut: Cut, tilt: float, has_blocks: bool) -> None:
+    def __init__(self, profile: Profile, cut: Cut, tilt: float, blocks: Blocks) -> None:
         self.n_nodes, self._profile, self._cut = profile.n_nodes, profile, cut
-        self.has_blocks = has_blocks
+        self.has_blocks = has_blocks = blocks != "none"
         self._balance = balance = Balance(cut)
         self._spare, self._sides = np.ones((len(cut.runs), 2, 4)), Sides(0, tilt)
         triangles = balance.triangles(np.zeros(len(cut.runs))) * has_blocks
+        # A run counts in the bin of its least degree.
+        self._bins = balance.bins[cut.runs.searchsorted(np.arange(len(cut.sizes)), "right") - 1]
+        has_many = np.bincount(self._bins, cut.blocks)[self._bins] >= MANY_BLOCKS
+        least = cut.most_triangles * DENSE_SHARE * (has_many & (blocks == "few"))
         measured = np.zeros(len(balance.slack))
         for step in range(STEPS):
-            closed = self._step(Forms.around(cut.sizes, triangles), moves_sides=step < EARLY_STEPS)
+            closed = self._step(
+                Forms.of(cut.sizes, triangles, least), moves_sides=step < EARLY_STEPS
+            )
             inside = triangles[cut.runs] * balance.closed_by_one
             before, measured = measured, balance.measured(closed) / balance.slack
             if step >= EARLY_STEPS and abs(measured - before).max() < SETTLED:
@@ -68,7 +80,7 @@ class Calibrated:
                 # Ever shorter steps end the swings between hubs in blocks and hubs in the matching.
                 stride = 2 / max(4, step - EARLY_STEPS + 4)
                 triangles += stride * (balance.triangles(closed - inside) - triangles)
-        forms = self._rounded(Forms.around(cut.sizes, triangles))
+        forms = self._rounded(Forms.of(cut.sizes, triangles, least))
         for _ in range(LAST_STEPS):
             closed = self._step(forms, moves_sides=False)
 
@@ -154,7 +166,7 @@ class Calibrated:
     def _rounded(self, forms: Forms) -> Forms:
         """With whole blocks in each form. Within a bin, a run makes up for the one before."""
         cut = self._cut
-        bins = self._balance.bins[cut.runs.searchsorted(np.arange(len(cut.sizes)), "right") - 1]
+        bins = self._bins
         steps, wanted = np.diff(forms.triangles)[:, 0], cut.blocks * forms.shares[:, 1]
         denser, owed = np.zeros(len(steps)), np.zeros(len(self._balance.bin_starts))
         for run in np.flatnonzero(steps):

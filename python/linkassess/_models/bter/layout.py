@@ -102,6 +102,15 @@ class Forms(NamedTuple):
         denser = np.clip(share(triangles - held[:, 0], held[:, 1] - held[:, 0]), 0, 1)
         return Forms(anchors, spokes, held, np.column_stack([1 - denser, denser]))
 
+    @staticmethod
+    def of(sizes: Counts, triangles: Floats, least: Floats) -> Forms:
+        """The same, but for a mean below the `least`, blocks have about that many or none."""
+        forms, is_low = Forms.around(sizes, np.maximum(triangles, least)), triangles < least
+        for column in forms[:3]:
+            column[is_low, 0] = 0
+        denser = np.where(is_low, share(triangles, forms.triangles[:, 1]), forms.shares[:, 1])
+        return forms._replace(shares=np.column_stack([1 - denser, denser]))
+
 
 class Bands(NamedTuple):
     """The places of a member that have one inner degree. The axes are member, form and band."""
