@@ -62,24 +62,24 @@ impl Signal {
         self.threads().min((items / slots.max(1)).max(2))
     }
 
-    pub(crate) fn for_each_thread<W>(&self, new_share: impl Fn() -> W) -> Vec<W> {
-        std::iter::repeat_with(new_share).take(self.threads()).collect()
-    }
-
-    /// Runs `task` on every unit, with whichever of the `shares` is free.
+    /// Runs `task` on every unit, and returns the share of each of some `threads`.
     pub(crate) fn share<W: Send, U>(
         &self,
+        threads: usize,
         units: impl Iterator<Item = U> + Send,
-        shares: &mut [W],
+        new_share: impl Fn() -> W + Sync,
         task: impl Fn(&mut W, U) + Sync,
-    ) -> Result<()> {
+    ) -> Result<Vec<W>> {
         let units = Mutex::new(units);
-        self.side_by_side(shares, |share| {
+        let mut shares: Vec<_> = (0..threads).map(|_| None).collect();
+        self.side_by_side(&mut shares, |done| {
+            // On its thread's own stack, a share has no cache line in common with another.
+            let mut share = new_share();
             let free = std::iter::from_fn(|| lock(&units).next());
-            for unit in free.take_while(|_| self.check().is_ok()) {
-                task(share, unit);
-            }
-        })
+            free.take_while(|_| self.check().is_ok()).for_each(|unit| task(&mut share, unit));
+            *done = Some(share);
+        })?;
+        Ok(shares.into_iter().flatten().collect())
     }
 
     /// Cuts `0..items` into equal `parts`, and runs `task` on the spans of each, in their order.

@@ -31,12 +31,17 @@ pub fn prune(
             before += (sources | targets).count_ones();
         }
         let units = ends.iter_mut().flat_map(|end| end.chunks_mut(ENDS_A_UNIT));
-        signal.share(units, &mut signal.for_each_thread(|| ()), |(), unit| {
-            fearless_simd::dispatch!(level, _ => for node in unit {
-                let (word, before) = words[*node as usize / 64];
-                *node = before + (word & ((1 << (*node % 64)) - 1)).count_ones();
-            });
-        })?;
+        signal.share(
+            signal.threads(),
+            units,
+            || (),
+            |(), unit| {
+                fearless_simd::dispatch!(level, _ => for node in unit {
+                    let (word, before) = words[*node as usize / 64];
+                    *node = before + (word & ((1 << (*node % 64)) - 1)).count_ones();
+                });
+            },
+        )?;
         Ok((0..nodes).filter(|node| words[*node as usize / 64].0 >> (node % 64) & 1 == 1).collect())
     })
 }

@@ -62,13 +62,17 @@ pub(crate) fn collected(
     draw: impl Fn(usize, &mut Draws) + Sync,
 ) -> Result<[Vec<u32>; 2]> {
     let buckets = (expected_draws / DRAWS_A_BUCKET).clamp(1, MOST_BUCKETS) as usize;
-    let mut shares = signal.for_each_thread(|| (Draws::new(), Vec::new(), Vec::new()));
-    signal.share(units, &mut shares, |(draws, homes, dealt), unit| {
-        draws.clear();
-        draw(unit, draws);
-        dealt.push(dispatch!(level, _ => deal(kind, sizes[0], buckets, draws, homes)));
-        signal.report(draws.len() as u64);
-    })?;
+    let shares = signal.share(
+        signal.threads(),
+        units,
+        || (Draws::new(), Vec::new(), Vec::new()),
+        |(draws, homes, dealt), unit| {
+            draws.clear();
+            draw(unit, draws);
+            dealt.push(dispatch!(level, _ => deal(kind, sizes[0], buckets, draws, homes)));
+            signal.report(draws.len() as u64);
+        },
+    )?;
     let dealt: Vec<Dealt> = shares.into_iter().flat_map(|(_, _, dealt)| dealt).collect();
 
     let mut starts = vec![0; buckets + 1];
@@ -83,13 +87,18 @@ pub(crate) fn collected(
         (bucket, kept, unclaimed.each_mut().map(|end| end.split_off_mut(room).expect("it adds up")))
     });
     let target_bits = u32::BITS - sizes[1].saturating_sub(1).leading_zeros();
-    let mut sorters = signal.for_each_thread(Sorter::default);
-    signal.share(parts, &mut sorters, |sorter, (bucket, kept, [sources, targets])| {
-        sorter.keys.clear();
-        dealt.iter().for_each(|unit| sorter.keys.extend_from_slice(unit.bucket(bucket)));
-        *kept = dispatch!(level, _ => sorter.write_distinct(kind, target_bits, sources, targets));
-    })?;
-    drop((dealt, sorters));
+    signal.share(
+        signal.threads(),
+        parts,
+        Sorter::default,
+        |sorter, (bucket, kept, [sources, targets])| {
+            sorter.keys.clear();
+            dealt.iter().for_each(|unit| sorter.keys.extend_from_slice(unit.bucket(bucket)));
+            *kept =
+                dispatch!(level, _ => sorter.write_distinct(kind, target_bits, sources, targets));
+        },
+    )?;
+    drop(dealt);
 
     signal.side_by_side(&mut ends, |end| {
         let mut filled = 0;

@@ -52,8 +52,7 @@ pub fn butterflies(graph: &Graph, runner: &mut Runner) -> Result<Butterflies> {
             firsts: Vec::new(),
         };
         let threads = signal.threads_for(4 * lists.n_entries(), lists.len());
-        let mut shares: Vec<_> = std::iter::repeat_with(new_share).take(threads).collect();
-        signal.share(0..lists.len(), &mut shares, |share, node| {
+        let shares = signal.share(threads, 0..lists.len(), new_share, |share, node| {
             signal.report(share.add(&lists, &reciprocals, node as u32));
         })?;
 

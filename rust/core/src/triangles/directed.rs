@@ -43,8 +43,7 @@ impl Arcs {
             let outline = Outline::new(edges, signal)?;
             let mut is_mutual = vec![false; edges.len()];
             let units = is_mutual.chunks_mut(ARCS_A_UNIT).zip((0..).step_by(ARCS_A_UNIT));
-            let mut finders = signal.for_each_thread(Finder::default);
-            signal.share(units, &mut finders, |finder, (flags, start)| {
+            signal.share(signal.threads(), units, Finder::default, |finder, (flags, start)| {
                 let reverses = edges.within(start..start + flags.len()).map(|(a, b)| (b, a));
                 dispatch!(level, simd => flags.copy_from_slice(finder.find(simd, edges, &outline, reverses)));
             })?;

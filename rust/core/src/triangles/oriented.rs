@@ -7,7 +7,7 @@ use crate::graph::{DegreeClass, Edges, Lists, degree_classes, n_centres, ranks};
 use crate::runner::Signal;
 
 /// Threads take this many tails at a time.
-const TAILS_A_UNIT: usize = 128;
+const TAILS_A_UNIT: usize = 256;
 
 /// An entry of a list is a head, followed by `TAG` bits that say more about the edge.
 pub(super) struct Oriented<const TAG: u32> {
@@ -63,19 +63,17 @@ impl<const TAG: u32> Oriented<TAG> {
     pub fn share<W: Send>(
         &self,
         signal: &Signal,
-        new_share: impl Fn() -> W,
+        new_share: impl Fn() -> W + Sync,
         task: impl Fn(&mut W, Range<u32>) + Sync,
     ) -> Result<Vec<W>> {
         // A share takes a few words a node, which must stay in proportion to the edges.
         let threads = signal.threads_for(8 * self.heads.n_entries(), self.len());
-        let mut shares: Vec<W> = std::iter::repeat_with(new_share).take(threads).collect();
-        signal.share(0..self.len().div_ceil(TAILS_A_UNIT), &mut shares, |share, unit| {
+        signal.share(threads, 0..self.len().div_ceil(TAILS_A_UNIT), new_share, |share, unit| {
             let tails = unit * TAILS_A_UNIT..self.len().min((unit + 1) * TAILS_A_UNIT);
             let tails = tails.start as u32..tails.end as u32;
             let edges = self.heads.of_first(tails.end).len() - self.heads.span(tails.start).start;
             task(share, tails);
             signal.report(edges as u64);
-        })?;
-        Ok(shares)
+        })
     }
 }

@@ -41,8 +41,7 @@ pub fn closings(
             let lottery = Lottery::new(at_nodes, draws, Spread::Even, random.word());
 
             let new_share = || (Vec::new(), [(); 2].map(|()| Finder::default()), vec![0; 4]);
-            let mut shares = signal.for_each_thread(new_share);
-            signal.share(0..lottery.units(), &mut shares, |(ends, [out, into], tally), unit| {
+            let shares = signal.share(signal.threads(), 0..lottery.units(), new_share, |(ends, [out, into], tally), unit| {
                 ends.clear();
                 lottery.draw(unit, |centre, pair, _| {
                     let [first, second] = [first, second].map(|lists| lists.of(centre as u32));

@@ -169,7 +169,7 @@ impl Wedges {
         strata: &[Stratum],
         level: Level,
         signal: &Signal,
-        new_share: impl Fn() -> W,
+        new_share: impl Fn() -> W + Sync,
         tally: impl Fn(&mut W, (usize, usize), &[[u32; 3]]) + Sync,
     ) -> Result<Vec<W>> {
         let units = strata.iter().enumerate().flat_map(|(number, stratum)| {
@@ -188,8 +188,7 @@ impl Wedges {
             Earlier::find(edges, &self.outline, places.collect(), signal)?
         };
 
-        let mut shares = signal.for_each_thread(|| (Vec::new(), Finder::default(), new_share()));
-        signal.share(units, &mut shares, |(wedges, finder, share), (number, unit)| {
+        let shares = signal.share(signal.threads(), units, || (Vec::new(), Finder::default(), new_share()), |(wedges, finder, share), (number, unit)| {
             wedges.clear();
             let closed = dispatch!(level, simd => {
                 self.draw(&strata[number], unit, wedges);
