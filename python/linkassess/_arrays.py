@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 Counts: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 
+# In a bin of degrees with fewer nodes, the clustering is mostly noise.
+FULL_BIN_NODES = 30
+
 
 def pairs_among(counts: Counts) -> Counts:
     return counts * (counts - 1) // 2

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from linkassess._arrays import Floats
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count
 from linkassess._labels import Nodes
+from linkassess._log import logger
 from linkassess._null import ALTERNATIVES, Alternative, Cells, PooledNull, Tally, pvalue_of
 from linkassess._pairs import check_rows
-from linkassess._reading import logger
 from linkassess._resources import Effort
 from linkassess._schedule import MAX_RESAMPLES, Schedule, going_on
 from linkassess._tables import pair_table, pairs_in

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from linkassess import _core
-from linkassess._arrays import Counts, Floats, bin_starts, share
+from linkassess._arrays import FULL_BIN_NODES, Counts, Floats, bin_starts, share
 from linkassess._errors import InputError, InputTypeError, check_type, extra
 from linkassess._graph import AnyGraph, BipartiteGraph, DiGraph, Graph
 from linkassess._graph.base import Cost
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 REAL = "real"
 EIGENVALUES = 25
 SOURCES, WITHIN_DIAMETER = 512, 0.9
-FULL_BIN_NODES = 30
 
 
 class Portrait(NamedTuple):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from linkassess._arrays import Floats
 from linkassess._assessment import Assessment
 from linkassess._errors import InputTypeError, check_count, check_flag, check_type
-from linkassess._reading import logger
+from linkassess._log import logger
 from linkassess._similarity import Similarity
 from linkassess._truth import GroundTruth
 
@@ -104,10 +104,10 @@ def ppv_k(
     0.3333333333333333
     """
     k = None if k is None else check_count("k", k, least=1)
+    check_flag("local", local)
     standings = _Standings(ranking, truth)
     if standings.dropped_nodes:
         logger.info(f"left out {standings.dropped_nodes:,} nodes of the truth that the graph lacks")
-    check_flag("local", local)
     return standings.local_ppv(k) if local else standings.ppv(k)
 
 

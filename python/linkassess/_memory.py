@@ -31,8 +31,10 @@ def check_memory(job: str, needed: float, way_out: str) -> None:
 def afforded(effort: Effort, job: str, needed: float, each_worker: float, way_out: str) -> Effort:
     """With as many of its workers as there is memory for. Their number changes no result."""
     check_memory(job, needed + each_worker, way_out)
+    if not each_worker:
+        return effort
     workers = effort.resources().workers
-    if not each_worker or needed + workers * each_worker <= SMALL_JOB_BYTES:
+    if needed + workers * each_worker <= SMALL_JOB_BYTES:
         return effort
     return replace(
         effort, workers=max(min(workers, int((usable_memory() - needed) / each_worker)), 1)

@@ -8,6 +8,7 @@ from typing import Literal, Self, cast
 import numpy as np
 import pandas as pd
 
+from linkassess._arrays import pairs_among
 from linkassess._errors import InputError, check_choice, check_count, check_type, first
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Nodes, edge_ends, place_of
@@ -96,8 +97,7 @@ class GroundTruth:
 
     @classmethod
     def _sharing(cls, members: BipartiteGraph) -> Self:
-        sizes = members.degrees("right")
-        pairs = (sizes * (sizes - 1) // 2).sum()
+        pairs = pairs_among(np.asarray(members.degrees("right"))).sum()
         check_count("the number of pairs within the groups", pairs, least=0, most=MAX_TABLE_ROWS)
         check_memory(f"listing {pairs:,} true pairs", BYTES_A_PAIR * pairs, "use smaller groups")
         matrix = members.to_scipy()

@@ -12,8 +12,8 @@ from linkassess._cli.options import running_options
 from linkassess._cli.output import check_destination, deliver, draw
 from linkassess._files import format_of
 from linkassess._formats import TABLE_FORMATS
+from linkassess._log import logger
 from linkassess._null import ALTERNATIVES
-from linkassess._reading import logger
 
 DEFAULTS = Criteria()
 

@@ -17,8 +17,8 @@ from linkassess._cli.options import (
 )
 from linkassess._cli.output import FIGURE_FORMATS, check_destination
 from linkassess._graph import SIDES, Side
+from linkassess._log import logger
 from linkassess._pilot import Method
-from linkassess._reading import logger
 
 STOP_REASONS = {
     "n_resamples": "as asked",

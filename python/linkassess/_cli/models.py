@@ -10,7 +10,7 @@ from linkassess._cli.options import format_options, read, running_options, start
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
 from linkassess._formats import GRAPH_FORMATS
 from linkassess._graph import AnyGraph
-from linkassess._reading import logger
+from linkassess._log import logger
 from linkassess._resources import seed_from
 
 # Each model, and the kind of graph that it is fitted to.

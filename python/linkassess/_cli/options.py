@@ -15,8 +15,8 @@ from linkassess._cli.output import FIGURE_FORMATS
 from linkassess._formats import TABLE_FORMATS
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import Kind
+from linkassess._log import logger
 from linkassess._pilot import METHODS
-from linkassess._reading import logger
 from linkassess._reading import read as read_file
 from linkassess._reading.request import LAYOUT_OPTIONS, Request
 

@@ -17,8 +17,8 @@ from linkassess._cli.options import (
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
 from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS, ending_of
 from linkassess._formats.labels import edge_tables
+from linkassess._log import logger
 from linkassess._pilot import Method
-from linkassess._reading import logger
 from linkassess._resources import seed_from
 
 NUMBER = "{}"

@@ -17,7 +17,7 @@ from linkassess._cli.options import (
     together,
 )
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw
-from linkassess._reading import logger
+from linkassess._log import logger
 from linkassess._resources import seed_from
 
 

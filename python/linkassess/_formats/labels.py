@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,11 +11,10 @@ import pyarrow as pa
 from linkassess._errors import InputError, check_count, first
 from linkassess._graph import AnyGraph
 from linkassess._labels import Labels, joined
+from linkassess._log import logger
 from linkassess._reading.cells import Mask, to_labels
 
 MAX_MATRIX_CELLS, CELLS_A_TABLE = 10**9, 2**22
-
-logger = logging.getLogger("linkassess")
 
 
 def end_names(graph: AnyGraph) -> list[str]:

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from linkassess._formats.labels import edge_tables, isolated, logger, with_cell_labels
+from linkassess._formats.labels import edge_tables, isolated, with_cell_labels
 from linkassess._graph import AnyGraph
 from linkassess._labels import Nodes
+from linkassess._log import logger
 
 EDGES_A_WRITE = 2**20
 

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from linkassess import _core
 from linkassess._arrays import Counts, Floats, whole_numbers
-from linkassess._errors import InputError, InputTypeError, check_count, check_real, first
+from linkassess._errors import InputError, InputTypeError, check_real, first
+from linkassess._graph.base import check_nodes
 
 # By degree. A sequence begins at degree 0.
 ByDegree: TypeAlias = "Mapping[int, float] | pd.Series[Any] | Sequence[float] | Counts | Floats"
@@ -36,7 +37,7 @@ def amounts(name: str, values: ArrayLike, *, whole: bool = False, most: float = 
 
 def node_counts(name: str, values: ArrayLike) -> Counts:
     counts = amounts(name, values, whole=True)
-    check_count("the number of nodes", int(min(counts.sum(), 1e300)), least=0, most=_core.MAX_NODES)
+    check_nodes(int(min(counts.sum(), 1e300)))
     return counts.astype(np.int64)
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from linkassess._arrays import Floats
 from linkassess._errors import InputError, check_count, check_flag, check_real, check_type
 from linkassess._graph import DiGraph, Graph
 from linkassess._models.base import Model
@@ -95,7 +97,8 @@ class Kronecker(Model[Any]):
         draws = brentq(lambda draws: expected(draws) - graph.n_edges, 0, draws)
         return cls(scale, edge_factor=draws / 2**scale, **options)
 
-    def _distinct_edges(self, draws: float) -> float:
+    @cached_property
+    def _cells_by_chance(self) -> tuple[Floats, Floats]:
         """Without noise. A cell's chance follows from how often its path takes each quadrant."""
         ways = [
             (*three, self.scale - sum(three)) for three in product(range(self.scale + 1), repeat=3)
@@ -109,6 +112,10 @@ class Kronecker(Model[Any]):
                 cells / 2,
                 chances + np.power(self.initiator, taken[:, [0, 2, 1, 3]]).prod(axis=1),
             )
+        return cells, chances
+
+    def _distinct_edges(self, draws: float) -> float:
+        cells, chances = self._cells_by_chance
         return float(cells @ -np.expm1(-draws * chances))
 
     def _n_edges(self) -> float:

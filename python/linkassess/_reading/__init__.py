@@ -6,17 +6,17 @@ which a layout reads. Every other format has a module in `linkassess._formats`.
 
 from __future__ import annotations
 
-import logging
 from importlib import import_module
 from typing import Any, Literal, cast, overload
 
 from linkassess._errors import check_flag
 from linkassess._graph import BipartiteGraph, DiGraph, Graph
+from linkassess._log import logger
 from linkassess._reading.file import File, Source
 from linkassess._reading.request import Column, Found, Layout, Reading, Request
 from linkassess._reading.table import read_text
 
-__all__ = ["Reading", "logger", "read", "read_bipartite", "read_graph"]
+__all__ = ["Reading", "read", "read_bipartite", "read_graph"]
 
 LEFT_OUT = {
     "comments": "comment",
@@ -26,8 +26,6 @@ LEFT_OUT = {
     "totals": "total",
 }
 SHOWN_COLUMNS = 5
-
-logger = logging.getLogger("linkassess")
 
 
 def read_bipartite(

@@ -6,13 +6,13 @@ bins make up for it. This is least squares within bounds, solved for a *pull* on
 
 import numpy as np
 
-from linkassess._arrays import Floats, bin_starts, share
+from linkassess._arrays import FULL_BIN_NODES, Floats, bin_starts, share
 from linkassess._models.bter.layout import Cut
 
 # How far the clustering of a run, a bin and, relatively, the graph may stray at equal cost.
 RUN_SLACK, BIN_SLACK, TRANSITIVITY_SLACK = 0.15, 0.01, 0.1 / 3
-# The clustering of fewer nodes is mostly noise, so their bin has more slack.
-FULL_BIN_NODES, FEW_NODES_SLACK = 30, 0.2
+# For a bin that is not full.
+FEW_NODES_SLACK = 0.2
 # A graph with few triangles or none has no scale of its own.
 NOMINAL_TRANSITIVITY, LEAST_TRANSITIVITY = 0.02, 0.003
 NEWTON_STEPS = 4
@@ -22,7 +22,7 @@ class Balance:
     """Its *measures* are the clustering of each logarithmic bin, and last the transitivity."""
 
     def __init__(self, cut: Cut) -> None:
-        self._cut, wedges = cut, cut.nodes * (cut.degrees * (cut.degrees - 1.0) / 2)
+        self._cut, wedges = cut, cut.wedges
         self.bin_starts, self.bins = np.unique(bin_starts(cut.degrees), return_inverse=True)
         is_inside = np.vstack(
             [self.bins == np.arange(len(self.bin_starts))[:, None], self.bins >= 0]

@@ -87,8 +87,7 @@ class Calibrated:
         # A hub that misses edges has fewer wedges than it should.
         degrees = self._reached / cut.nodes
         kept = share(degrees * (degrees - 1), cut.degrees * (cut.degrees - 1.0))
-        wedges = cut.nodes * cut.degrees * (cut.degrees - 1.0) / 2
-        self._forecast = share(balance.measured(closed), balance.measured(wedges * kept))
+        self._forecast = share(balance.measured(closed), balance.measured(cut.wedges * kept))
         self.transitivity, self.edges = float(self._forecast[-1]), float(self._reached.sum() / 2)
         self.draws = float(self._by_member(self._bands.inner + self._stubs).sum() / 2)
         missing_edges = (profile.n_ends - self._reached.sum()) / max(profile.n_ends, 1)

@@ -58,6 +58,11 @@ class Cut(NamedTuple):
         return Cut(firsts, sizes, counts, run, degrees[of], closure[of], begins, stops)
 
     @property
+    def wedges(self) -> Floats:
+        """Of each member."""
+        return self.nodes * (self.degrees * (self.degrees - 1.0) / 2)
+
+    @property
     def nodes(self) -> Counts:
         """Of each member."""
         return (self.ends - self.begins) * self.blocks[self.runs]

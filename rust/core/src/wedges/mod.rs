@@ -10,7 +10,6 @@ mod neighbors;
 mod undirected;
 
 pub use directed::closings;
-pub use lottery::Spread;
 pub use undirected::{Bin, Wedges, Weighting};
 
 /// Roughly the steps that a draw takes.
