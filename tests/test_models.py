@@ -272,3 +272,23 @@ def test_a_graph_that_memory_cannot_hold_is_refused(monkeypatch):
     monkeypatch.setattr("linkassess._memory.usable_memory", lambda: 2**30)
     with pytest.raises(la.TooLargeError, match=r"needs about 17\.0 GiB of memory, but 1\.0 GiB"):
         la.Kronecker(26).generate()
+
+
+@pytest.mark.parametrize(
+    ("fit", "read"),
+    [
+        (la.ChungLu.fit, la.read_graph),
+        (la.Kronecker.fit, la.read_graph),
+        (lambda graph: la.BTER.fit(graph, calibrate=False).scaled(2), la.read_graph),
+        (la.ReciprocalChungLu.fit, lambda path: la.read_graph(path, directed=True)),
+        (lambda graph: la.BipartiteBTER.fit(graph).scaled(2), la.read_bipartite),
+    ],
+)
+def test_a_model_and_its_graphs_spare_the_file_it_was_fitted_to(fit, read, tmp_path):
+    path, text = tmp_path / "real.csv", "".join(f"{i},{i + 1}\n" for i in range(1, 40))
+    path.write_text(text)
+    model = fit(read(path))
+    for write in (model.save, model.generate(rng=0).write):
+        with pytest.raises(la.InputError, match="would overwrite an input"):
+            write(path)
+    assert path.read_text() == text

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import pandas as pd
 
@@ -35,6 +36,8 @@ class Model(ABC, Generic[G]):
     _sizes: tuple[int, int]
     _draws: float
     _bytes_a_node = 0
+    # The file of the graph that it was fitted to, which no output may replace.
+    _origin: Path | None = None
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -70,13 +73,15 @@ class Model(ABC, Generic[G]):
         with effort.bar("Generating", "edges", draws) as resources:
             ends = generator.edges(0, generator.units(), resources)
         labels = pd.RangeIndex(self._sizes[0]), pd.RangeIndex(self._sizes[1])
-        return self._finished(self._graph_type._from_sorted(ends, labels), generator, effort)
+        graph = self._finished(self._graph_type._from_sorted(ends, labels), generator, effort)
+        graph._origin = self._origin
+        return graph
 
     def save(self, path: Destination) -> None:
         """Write the parameters as JSON, for `load_model`. The file has no labels and no edges."""
         name = next(cls.__name__ for cls in type(self).__mro__ if Model in cls.__bases__)
         about = {"format": FORMAT, "version": VERSION, "model": name}
-        with written_whole(path) as draft:
+        with written_whole(path, [self._origin]) as draft:
             text = json.dumps(about | {"parameters": self._parameters()}, separators=(",", ":"))
             draft.write_text(text + "\n", encoding="utf-8")
 
@@ -84,6 +89,10 @@ class Model(ABC, Generic[G]):
         sizes = self._sizes if self._graph_type._kind == "bipartite" else self._sizes[:1]
         nodes = " + ".join(f"{size:,}" for size in sizes)
         return f"<{type(self).__name__}: {nodes} nodes, about {self._n_edges():,.0f} edges>"
+
+    def _sparing(self, source: LabelledGraph | Model[Any]) -> Self:
+        self._origin = source._origin
+        return self
 
     def _generator(self, seed: int, shuffle: bool | None) -> _core.Generator:
         check_flag("shuffle", shuffle)

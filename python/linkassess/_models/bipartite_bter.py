@@ -58,12 +58,13 @@ class BipartiteBTER(Model[BipartiteGraph]):
         check_type("graph", graph, BipartiteGraph)
         table = BipartiteClustering(graph, Effort(workers, progress)).by_degree.reset_index("side")
         left, right = (table[table["side"] == side] for side in SIDES)
-        return cls(left["nodes"], left["metamorphosis"], right["nodes"], right["metamorphosis"])
+        model = cls(left["nodes"], left["metamorphosis"], right["nodes"], right["metamorphosis"])
+        return model._sparing(graph)
 
     def scaled(self, factor: float) -> Self:
         """The same degree distributions and metamorphosis, with `factor` times as many nodes."""
         left, right = self._profiles
-        return type(self)(*left.scaled(factor), *right.scaled(factor))
+        return type(self)(*left.scaled(factor), *right.scaled(factor))._sparing(self)
 
     @property
     def by_degree(self) -> pd.DataFrame:

@@ -121,7 +121,7 @@ class ChungLu(Model[Graph]):
     def fit(cls, graph: Graph) -> Self:
         """The model in which node i wants the degree of the i-th node of `graph`."""
         check_type("graph", graph, Graph)
-        return cls(graph.degrees().to_numpy())
+        return cls(graph.degrees().to_numpy())._sparing(graph)
 
     @cached_property
     def _order(self) -> Nodes | bool:
@@ -191,7 +191,7 @@ class ReciprocalChungLu(Model[DiGraph]):
         check_type("graph", graph, DiGraph)
         graph._afford("counting", Cost(2, 120))
         out, into, mutual = _core.Arcs(graph._sorted_edges(), Effort().resources()).degrees()
-        return cls(mutual, out, into, calibrate=calibrate)
+        return cls(mutual, out, into, calibrate=calibrate)._sparing(graph)
 
     @cached_property
     def _order(self) -> Nodes | bool:

@@ -95,7 +95,7 @@ class Kronecker(Model[Any]):
         if expected(draws) < graph.n_edges:
             raise InputError("the graph is too dense for a Kronecker graph with this initiator")
         draws = brentq(lambda draws: expected(draws) - graph.n_edges, 0, draws)
-        return cls(scale, edge_factor=draws / 2**scale, **options)
+        return cls(scale, edge_factor=draws / 2**scale, **options)._sparing(graph)
 
     @cached_property
     def _cells_by_chance(self) -> tuple[Floats, Floats]:

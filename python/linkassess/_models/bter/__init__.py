@@ -77,7 +77,8 @@ class BTER(Model[Graph]):
         """The model with the degree counts of `graph`, and its exact clustering by degree."""
         check_type("graph", graph, Graph)
         counted = CountedClustering(graph, Effort(workers, progress))
-        return cls(counted._nodes_by_degree(), counted._exact_by_degree(), calibrate=calibrate)
+        model = cls(counted._nodes_by_degree(), counted._exact_by_degree(), calibrate=calibrate)
+        return model._sparing(graph)
 
     @classmethod
     def ideal(
@@ -104,7 +105,7 @@ class BTER(Model[Graph]):
 
     def scaled(self, factor: float) -> Self:
         """The same degree distribution and clustering, with `factor` times as many nodes."""
-        return type(self)(*self._profile.scaled(factor), calibrate=self.calibrate)
+        return type(self)(*self._profile.scaled(factor), calibrate=self.calibrate)._sparing(self)
 
     @property
     def by_degree(self) -> pd.DataFrame:
