@@ -17,8 +17,9 @@ import numpy as np
 
 import linkassess as la
 from inputs import GRAPHS
-from linkassess._null import PooledNull, Tally
+from linkassess._null import PooledNull
 from linkassess._resources import Effort
+from linkassess._sampling import tally_of
 from report import duration, hardware, peak_memory, publish, table
 
 FEW_TRIALS, TRIALS = 5, 1000
@@ -82,8 +83,7 @@ class Reference:
         stretched = {
             name: REFERENCE_STRETCH * getattr(short, name) for name in ("burn_in", "thinning")
         }
-        resources = Effort().resources()
-        tally = observation.core.tally(replace(short, **stretched), 0, REFERENCE_SAMPLES, resources)
+        tally = tally_of(observation, replace(short, **stretched), REFERENCE_SAMPLES, Effort())
 
         matrix = graph.to_scipy()
         product = (matrix @ matrix.T).tocoo()
@@ -93,10 +93,10 @@ class Reference:
         labels = graph.labels("left")
         numbers = observation.space.labels.get_indexer(labels).astype(np.uint32)
         pairs = np.column_stack([numbers[sources], numbers[targets]])
-        self.cells = observation.core.cells_of(pairs, resources).view(np.intp)
-        assert len(self.cells) == result.n_pairs
-        assert np.array_equal(observation.counts[self.cells], product.data[upper])
-        self.pvalues = PooledNull(observation, Tally(*tally)).pvalue(self.cells, "greater")
+        self.cells = observation.cells_of(pairs, Effort())
+        assert len(self.cells.numbers) == result.n_pairs
+        assert np.array_equal(self.cells.counts, product.data[upper])
+        self.pvalues = PooledNull(observation, tally).pvalue(self.cells, "greater")
 
     def error(self, pvalues: np.ndarray) -> float:
         return float(np.sqrt(np.mean(np.square(pvalues - self.pvalues))))

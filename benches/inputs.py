@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr, ndtri
 
 import linkassess as la
 from linkassess._graph import AnyGraph
@@ -73,3 +75,31 @@ WITH_TRUTH = {
         la.GroundTruth.read(data("yeast-complexes.csv", "graphs")),
     ),
 }
+
+
+def long_tailed(nodes: int, mean: float, spread: float, most: int) -> dict[int, int]:
+    """The nodes of each degree, by a log-normal that is cut off at `most`, with this `mean`."""
+
+    def degrees(centre: float) -> np.ndarray:
+        below_most = ndtr((np.log(most) - centre) / spread)
+        quantiles = ndtri((np.arange(nodes) + 0.5) / nodes * below_most)
+        return np.exp(centre + spread * quantiles).round().clip(1).astype(np.int64)
+
+    centre = brentq(lambda centre: degrees(centre).mean() - mean, -10, np.log(most))
+    return dict(zip(*np.unique(degrees(centre), return_counts=True), strict=True))
+
+
+def ratings(share: float = 1) -> la.BipartiteGraph:
+    """Netflix's shape, or a `share` of its users: 17,770 x 480,000, with 100 million edges."""
+    # The model's hubs fall short of their degrees.
+    users, edges = round(480_000 * share), 108.5e6 * share
+    films = long_tailed(17_770, edges / 17_770, 2.35, round(330_000 * share))
+    model = la.BipartiteBTER(films, 0, long_tailed(users, edges / users, 1.25, 17_000), 0)
+    return model.generate(rng=1)
+
+
+def wide(edges: int) -> la.BipartiteGraph:
+    """Ten edges a node on both sides, with long tails, and dense blocks among the small nodes."""
+    side = long_tailed(edges // 10, 10, 1.3, round(edges**0.5))
+    closure = {degree: 0.2 / degree**0.5 * (degree < 50) for degree in side}
+    return la.BipartiteBTER(side, closure, side, closure).generate(rng=1)

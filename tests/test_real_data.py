@@ -11,8 +11,9 @@ from click.testing import CliRunner
 
 import linkassess as la
 from linkassess._cli import main
-from linkassess._null import PooledNull, Tally
+from linkassess._null import PooledNull
 from linkassess._resources import Effort
+from linkassess._sampling import tally_of
 
 
 @pytest.mark.parametrize(
@@ -113,8 +114,8 @@ def test_the_first_sample_of_movielens_is_already_unbiased(data):
     pairs = list(combinations(graph.degrees("left").nlargest(20).index, 2))
     result = la.assess(graph, n_resamples=2000, rng=1)
     one_each = replace(result._schedule, batch=1)
-    tally = result._observation.core.tally(one_each, 0, 600, Effort().resources())
-    null = PooledNull(result._observation, Tally(*tally))
+    tally = tally_of(result._observation, one_each, 600, Effort())
+    null = PooledNull(result._observation, tally)
     firsts = la.Assessment(null, one_each, result.diagnostics, Effort()).score(pairs)
     later = result.score(pairs)
     assert abs(((firsts["expected"] - later["expected"]) / later["std"]).mean()) < 0.06

@@ -37,3 +37,13 @@ def starts_of(sizes: Counts) -> Counts:
 def whole_numbers(amounts: Floats) -> Counts:
     """Rounded so that no running total is off by more than a half."""
     return np.diff(np.floor(np.cumsum(amounts) + 0.5), prepend=0).astype(np.int64)
+
+
+def order_by(first: Floats, second: Floats) -> NDArray[np.intp]:
+    """As `np.lexsort`, but by three vectorised sorts, which leave ties in any order."""
+    by_first, by_second = first.argsort(), second.argsort()
+    keys = np.empty(len(first), np.int64)
+    keys[by_first] = np.cumsum(np.diff(first[by_first], prepend=-np.inf) > 0) * len(first)
+    keys = keys[by_second] + np.arange(len(first))
+    keys.sort()
+    return by_second[keys % max(len(first), 1)]

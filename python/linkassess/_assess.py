@@ -1,15 +1,34 @@
 """Link assessment from start to end: observe, measure the mixing, sample until settled."""
 
-from linkassess import _stopping
-from linkassess._assessment import Assessment, Diagnostics, StopReason
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from linkassess._assessment import Assessment, Diagnostics
+from linkassess._checkpoint import Checkpoint
 from linkassess._errors import check_choice, check_count
+from linkassess._files import Destination
 from linkassess._graph import BipartiteGraph, Graph, Side
-from linkassess._null import PooledNull, Tally
+from linkassess._graph.base import SMALLER_GRAPH, Cost
+from linkassess._memory import afforded, check_memory
+from linkassess._null import PooledNull
 from linkassess._observed import Observation
 from linkassess._pairs import PairSpace
 from linkassess._pilot import METHODS, Method, chain_cost
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
-from linkassess._schedule import MAX_RESAMPLES, Schedule, measure_schedule
+from linkassess._run import Run
+from linkassess._sampling import sampler_for
+from linkassess._schedule import MAX_RESAMPLES, measure_schedule
+from linkassess._stopping import COMPARED_AT
+from linkassess._tally import BYTES_A_CELL, BYTES_A_POOL, Tally
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# The pilot's chains, where hubs have bit rows and several threads share a chain.
+MIXED_CHAINS = Cost(24, 90, 2, 16)
+LEAST_CHAIN_BYTES, INDEX_BYTES_A_POOL = 8, 21
 
 
 def assess(
@@ -19,6 +38,8 @@ def assess(
     n_resamples: int | None = None,
     method: Method = "global",
     rng: RandomSource = None,
+    checkpoint: Destination | None = None,
+    client: Client | None = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Assessment:
@@ -40,8 +61,13 @@ def assess(
         The chain, as in `randomize`. All give the same null model.
     rng
         A seed or a NumPy generator. One seed gives one result, for any `workers`.
+    checkpoint
+        A file that keeps the samples so far. The same call goes on from there, to the same result,
+        and with ``rng=None`` takes its seed. The file of any other call is refused.
+    client
+        A ``dask.distributed.Client``, whose workers then draw the samples. The result is the same.
     workers
-        The number of threads. ``None`` or -1 uses all usable cores.
+        The number of threads. ``None`` or -1 uses all usable cores, but one in a task of `client`.
     progress
         Whether to show a bar. By default, only on a terminal or in a notebook.
 
@@ -57,44 +83,59 @@ def assess(
     check_choice("method", method, METHODS)
     if n_resamples is not None:
         n_resamples = check_count("n_resamples", n_resamples, least=1, most=MAX_RESAMPLES)
-    seed, effort = seed_from(rng), Effort(workers, progress)
+    seed, effort = seed_from(rng), Effort(workers, progress, client)
+    space, keeper = PairSpace(graph, side), None
+    if checkpoint is not None:
+        keeper = Checkpoint(checkpoint, space, method, n_resamples, None if rng is None else seed)
 
-    space = PairSpace(graph, side)
-    effort = graph._afford("assessing", chain_cost(graph), effort)
+    observation, effort = _observed(space, method, effort)
+    run = keeper.restore(observation) if keeper else None
+    if run is None:
+        schedule = measure_schedule(observation, method, key_from(seed), n_resamples, effort)
+        run = Run(n_resamples, seed, schedule, Tally.empty(observation.core))
+        if keeper:
+            keeper.save(run)
+    if not run.stopped:
+        _finish(run, observation, keeper, effort)
+
+    assert run.stopped
+    pace = run.schedule.burn_in, run.schedule.thinning, run.schedule.batch
+    diagnostics = Diagnostics(method, run.seed, run.drawn, *pace, run.stopped, run.agreement)
+    return Assessment(PooledNull(observation, run.tally), run.schedule, diagnostics, effort)
+
+
+def _observed(space: PairSpace, method: Method, effort: Effort) -> tuple[Observation, Effort]:
+    """Each step is refused as soon as it is known to need more memory than there is."""
+    graph = space.graph
+    is_mixed = method == "global" and space.core.graph().is_mixed()
+    pilot = MIXED_CHAINS if is_mixed else chain_cost(graph)
+    graph._afford("assessing", pilot)
+    degrees = space.core.n_degrees()
+    job, pools = f"assessing nodes of {degrees:,} different degrees", degrees * (degrees + 1) // 2
+    check_memory(job, (INDEX_BYTES_A_POOL + BYTES_A_POOL + BYTES_A_CELL) * pools, SMALLER_GRAPH)
+
     observation = Observation(space, effort)
-    schedule = measure_schedule(observation, method, key_from(seed), n_resamples, effort)
-    sampler = _Sampler(observation, schedule, effort)
-    if n_resamples is None:
-        tally, stopped, agreement = sampler.draw_until_settled()
-    else:
-        tally, stopped, agreement = sampler.draw(n_resamples), "n_resamples", None
-    pace = schedule.burn_in, schedule.thinning, schedule.batch
-    diagnostics = Diagnostics(method, seed, sampler.drawn, *pace, stopped, agreement)
-    return Assessment(PooledNull(observation, tally), schedule, diagnostics, effort)
+    # The stopping rule, and a backbone, hold two tallies.
+    tallies = 2 * (BYTES_A_POOL * pools + BYTES_A_CELL * observation.n_cells)
+    chain = (pilot.worker_edge + LEAST_CHAIN_BYTES * (not is_mixed)) * graph.n_edges
+    effort = afforded(
+        effort, job, tallies + LEAST_CHAIN_BYTES * graph.n_edges, chain, SMALLER_GRAPH
+    )
+    return observation, graph._afford("assessing", pilot, effort)
 
 
-class _Sampler:
-    def __init__(self, observation: Observation, schedule: Schedule, effort: Effort) -> None:
-        self.observation, self.schedule, self.effort = observation, schedule, effort
-        self.drawn = 0
-
-    def draw(self, stop: int, *, bar_end: int | None = None) -> Tally:
-        """The tally of the samples from those drawn so far up to `stop`."""
-        start, self.drawn = self.drawn, stop
-        with self.effort.bar("Sampling", "graphs", bar_end or stop, done=start) as resources:
-            return Tally(*self.observation.core.tally(self.schedule, start, stop, resources))
-
-    def draw_until_settled(self) -> tuple[Tally, StopReason, float]:
-        tally = self.draw(_stopping.CHECKPOINTS[0] // 2, bar_end=_stopping.CHECKPOINTS[0])
-        for checkpoint in _stopping.CHECKPOINTS:
-            agreement = self._add_second_half(tally, checkpoint)
-            if agreement >= _stopping.SETTLED_AGREEMENT:
-                return tally, "settled", agreement
-        tally.absorb(self.draw(_stopping.MOST_SAMPLES))
-        return tally, "limit", agreement
-
-    def _add_second_half(self, tally: Tally, stop: int) -> float:
-        halves = [PooledNull(self.observation, half) for half in (tally, self.draw(stop))]
-        agreement = _stopping.agreement(*halves)
-        tally.absorb(halves[1].tally)
-        return agreement
+def _finish(run: Run, observation: Observation, keeper: Checkpoint | None, effort: Effort) -> None:
+    with sampler_for(observation, run.schedule, effort) as sampler:
+        while not run.stopped:
+            goal = run.goal()
+            bar_end = run.n_resamples or max(goal, COMPARED_AT[0])
+            with effort.meter("Sampling", "graphs", bar_end, run.drawn) as on_progress:
+                while run.drawn < goal:
+                    stop, started = goal, time.monotonic()
+                    if keeper:
+                        batches = keeper.stride(sampler.batches_at_once())
+                        stop = min(goal, run.drawn + batches * run.schedule.batch)
+                    sampler.add(range(run.drawn, stop), run.open_tally(observation), on_progress)
+                    run.advance(stop, observation)
+                    if keeper:
+                        keeper.offer(run, time.monotonic() - started)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Hashable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,18 +17,18 @@ from linkassess._files import Destination, as_path, format_of, opened_whole
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._graph.libraries import Plain
 from linkassess._labels import Labels, Nodes, inverse
-from linkassess._null import ALTERNATIVES, Alternative, Cells, PooledNull
+from linkassess._null import ALTERNATIVES, Alternative, PooledNull
+from linkassess._observed import Cells
 from linkassess._pairs import Pairs, check_rows
 from linkassess._pilot import Method
 from linkassess._resources import Effort
+from linkassess._run import StopReason
 from linkassess._schedule import Schedule
 from linkassess._summary import summary_of
 from linkassess._tables import LEFT_OUT, pair_table, pairs_in
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-StopReason: TypeAlias = Literal["n_resamples", "settled", "limit"]
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class Assessment:
     linked          for a `Graph` only: whether the pair is an edge
     ==============  ==================================================================
 
-    Queries use the `workers` and `progress` that `assess` was given.
+    Queries use the `workers`, `progress` and `client` that `assess` was given.
     """
 
     def __init__(
@@ -113,12 +112,14 @@ class Assessment:
         """The `k` best pairs that share a neighbour, best first. Ties go by label."""
         k = min(check_count("k", k, least=0), self.n_pairs)
         check_rows(k, "ask for fewer with top(k), or stream them with iter_pairs()")
-        leaders, counts = self._null.leaders(max(k, 1)), self._observation.counts
-        cooccur = counts[leaders.cells] > 0
-        pairs, cells = pairs_in(
-            self._observation, leaders.cells[cooccur], leaders.groups[cooccur], k, self._effort
-        )
-        return pair_table(self._null, pairs, cells, ranks=leaders.by_cell(len(counts)))
+        leaders = self._null.leaders(max(k, 1))
+        cooccur = np.flatnonzero(leaders.cells.counts)
+        numbers, groups = leaders.cells.numbers[cooccur], leaders.groups[cooccur]
+        pairs, cells = pairs_in(self._observation, numbers, groups, k, self._effort)
+        # The pairs come group by group.
+        before = np.cumsum(leaders.cells.pairs[cooccur])
+        ranks = leaders.ranks()[cooccur][before.searchsorted(np.arange(k), "right")]
+        return pair_table(self._null, pairs, cells, ranks=ranks)
 
     def pairs(self) -> pd.DataFrame:
         """Every pair that shares a neighbour, best first."""
@@ -141,8 +142,9 @@ class Assessment:
         k, graph = check_count("k", k, least=0), self._one_mode("spurious_links")
         edges = np.sort(inverse(self._space.nodes)[np.column_stack(graph._ends)])
         cells = self._cells_of(edges)
-        worst = np.lexsort((edges[:, 1], edges[:, 0], -self._null.ranks[cells]))[:k]
-        return pair_table(self._null, edges[worst], cells[worst])
+        ranks = self._null.ranks[cells.numbers].astype(np.int64)
+        worst = np.lexsort((edges[:, 1], edges[:, 0], -ranks))[:k]
+        return pair_table(self._null, edges[worst], cells.picked(worst))
 
     def iter_pairs(self, *, chunk_size: int = 1_000_000) -> Iterator[pd.DataFrame]:
         """The rows of `pairs`, in tables of at most `chunk_size` rows, in no order of merit."""
@@ -173,9 +175,10 @@ class Assessment:
         chains again.
         """
         first, second = self._space.find_pairs([(a, b)])[0].tolist()
-        samples, core = self._diagnostics.samples, self._observation.core
+        samples = self._diagnostics.samples
         with self._effort.bar("Replaying", "graphs", samples) as resources:
-            draws = pd.Series(core.histogram(self._schedule, (first, second), samples, resources))
+            sampler = _core.Sampler(self._observation.core, self._schedule, resources)
+            draws = pd.Series(sampler.histogram((first, second), samples, resources))
         counts = pd.RangeIndex(draws.index.min(), draws.index.max() + 1, name="cooccurrence")
         return (draws.reindex(counts, fill_value=0) / draws.sum()).rename("probability")
 
@@ -234,11 +237,9 @@ class Assessment:
         with extra("plot"):
             from linkassess._plots.links import excess_figure
 
-        cells = np.flatnonzero(self._observation.pairs)
-        observed, pairs = self._observation.counts[cells], self._observation.pairs[cells]
-        return excess_figure(
-            self._null.expected(cells), observed.astype(float), pairs.astype(float)
-        )
+        cells = Cells.joined(self._observation.spans())
+        observed, pairs = cells.counts.astype(float), cells.pairs.astype(float)
+        return excess_figure(self._null.expected(cells), observed, pairs)
 
     def plot_null(self, a: Hashable, b: Hashable) -> Figure:
         """One pair's `null` distribution, with its observed count. Needs Matplotlib."""
@@ -264,14 +265,16 @@ class Assessment:
     def __reduce__(self) -> tuple[Any, ...]:
         return Assessment, (self._null, self._schedule, self._diagnostics, self._effort)
 
-    @cached_property
+    @property
     def _ranking(self) -> _core.Ranking:
-        return self._observation.core.ranking(-self._null.ranks.astype(float))
+        return self._null.ranking
 
     def _verdict(self, criteria: Criteria) -> Verdict:
         """The last one is kept, since a table, its summary and its undecided pairs go together."""
         verdict = self._last_verdict
         if verdict is None or verdict.criteria != criteria:
+            # More samples need the room.
+            verdict = self._last_verdict = None
             samples = self._diagnostics.samples
             verdict = decide(self._null, self._schedule, samples, criteria, self._effort)
             self._last_verdict = verdict
@@ -297,7 +300,9 @@ class Assessment:
         return self.graph
 
     def _chunks(self, size: int) -> Iterator[pd.DataFrame]:
-        groups = np.where(self._observation.counts > 0, 0, LEFT_OUT).astype(np.uint32)
+        groups = np.full(self._observation.n_cells, LEFT_OUT, np.uint32)
+        for span in self._observation.spans():
+            groups[span.numbers[span.counts > 0]] = 0
         n_nodes, core = len(self._space.labels), self._observation.core
         # A node has fewer partners than there are nodes.
         step = max(1, max(size, 1_000_000) // max(n_nodes, 1))
@@ -306,13 +311,11 @@ class Assessment:
             pairs, cells = core.best_pairs(
                 groups, start, stop, self.n_pairs, self._effort.resources()
             )
-            for row in range(0, len(cells), size):
-                yield pair_table(
-                    self._null, pairs[row : row + size], cells[row : row + size].view(np.intp)
-                )
+            for rows in (slice(row, row + size) for row in range(0, len(pairs), size)):
+                yield pair_table(self._null, pairs[rows], Cells.of(cells).picked(rows))
 
     def _cells_of(self, pairs: Nodes) -> Cells:
-        return self._observation.core.cells_of(pairs, self._effort.resources()).view(np.intp)
+        return self._observation.cells_of(pairs, self._effort)
 
 
 def _criteria(options: dict[str, Any]) -> Criteria:

@@ -7,6 +7,7 @@ enough, more samples might still make it significant: it is *undecided*.
 from __future__ import annotations
 
 import math
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
@@ -14,13 +15,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from linkassess._arrays import Floats
+from linkassess._arrays import Counts, Floats
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count
 from linkassess._labels import Nodes
 from linkassess._log import logger
-from linkassess._null import ALTERNATIVES, Alternative, Cells, PooledNull, Tally, pvalue_of
+from linkassess._null import ALTERNATIVES, Alternative, PooledNull, pvalue_of
+from linkassess._observed import Cells
 from linkassess._pairs import check_rows
 from linkassess._resources import Effort
+from linkassess._sampling import sampler_for
 from linkassess._schedule import MAX_RESAMPLES, Schedule, going_on
 from linkassess._tables import pair_table, pairs_in
 
@@ -75,17 +78,22 @@ def _harmonic(n: int) -> float:
 
 
 class Verdict:
-    """What the draws of `samples` samples say."""
+    """What the draws of `samples` samples say.
+
+    Cells fare alike if they have one *level*: their p-value or, if no draw has reached them, minus
+    their draws. There are far fewer levels than cells.
+    """
 
     def __init__(self, null: PooledNull, samples: int, criteria: Criteria) -> None:
         self.null, self.samples, self.criteria = null, samples, criteria
-        cells = np.flatnonzero(null.observation.pairs)
-        pvalues = null.pvalue(cells, criteria.alternative)
-        is_unreached = null.reached(cells, criteria.alternative) == 0
-        # No correction lowers a p-value, so no other cell matters.
-        matters = is_unreached | (pvalues <= criteria.alpha)
-        self._cells, self._is_unreached = cells[matters], is_unreached[matters]
-        self._pvalues, self._pairs = pvalues[matters], null.observation.pairs[self._cells]
+        parts = []
+        for cells in null.observation.spans():
+            levels = self._levels_of(cells)
+            # No correction lowers a p-value, so no other cell matters.
+            matters = np.flatnonzero(levels <= criteria.alpha)
+            parts.append(_summed(levels[matters], cells.pairs[matters]))
+        self._levels, self._pairs = _summed(*map(np.concatenate, zip(*parts, strict=True)))
+        self._is_unreached = self._levels < 0
 
         self._adjusted = self._adjusted_at(samples)
         self._is_kept = self._adjusted <= criteria.alpha
@@ -101,22 +109,22 @@ class Verdict:
                 "the backbone; undecided lists them with the samples that they would need"
             )
         pairs, cells, table = self._listed(self._is_kept, effort)
-        pvalues = self._adjusted[self._cells.searchsorted(cells)]
+        pvalues = self._adjusted[self._levels.searchsorted(self._levels_of(cells))]
         table.insert(list(table).index("rank"), "adjusted", pvalues)
         return pairs, table
 
     def undecided_table(self, effort: Effort) -> pd.DataFrame:
         _, cells, table = self._listed(self._is_undecided, effort)
-        places = self._cells[self._is_undecided].searchsorted(cells)
+        places = self._levels[self._is_undecided].searchsorted(self._levels_of(cells))
         return table.assign(samples_needed=self._samples_needed()[places])
 
     def could_decide(self, samples: int) -> NDArray[np.bool_]:
-        """For each undecided cell, whether `samples` would, if still no draw reached any."""
+        """For each undecided level, whether `samples` would, if still no draw reached any."""
         pvalues: Floats = self._adjusted_at(samples)[self._is_undecided]
         return pvalues <= self.criteria.alpha
 
     def _samples_needed(self) -> NDArray[np.int64]:
-        """For each undecided cell."""
+        """For each undecided level."""
         needed, step = np.zeros(self._is_undecided.sum(), np.int64), 0
         while not needed.all():
             step += 1
@@ -128,12 +136,16 @@ class Verdict:
     def _listed(
         self, wanted: NDArray[np.bool_], effort: Effort
     ) -> tuple[Nodes, Cells, pd.DataFrame]:
-        """The pairs of some cells that matter, in the z* order of all these samples."""
+        """The pairs of some levels, in the z* order of all these samples."""
         null, alternative = self.null, self.criteria.alternative
-        cells, n_pairs = self._cells[wanted], int(self._pairs[wanted].sum())
+        levels, n_pairs = self._levels[wanted], int(self._pairs[wanted].sum())
         check_rows(n_pairs, "lower alpha, or choose a stricter correction")
-        places = np.unique(null.ranks[cells], return_inverse=True)[1] if n_pairs else cells
-        pairs, cells = pairs_in(null.observation, cells, places, n_pairs, effort)
+        numbers = places = np.zeros(0, np.int64)
+        if n_pairs:
+            spans = null.observation.spans()
+            numbers = np.concatenate([self._among(span, levels) for span in spans])
+            places = np.unique(null.ranks[numbers], return_inverse=True)[1]
+        pairs, cells = pairs_in(null.observation, numbers, places, n_pairs, effort)
 
         table = pair_table(null, pairs, cells, alternative)
         is_above = null.reached(cells, alternative) == null.reached(cells, "greater")
@@ -141,12 +153,32 @@ class Verdict:
         table.attrs = {"samples": self.samples, "undecided": self.n_undecided}
         return pairs, cells, table
 
+    def _levels_of(self, cells: Cells) -> Floats:
+        reached, draws = self.null.reached(cells, self.criteria.alternative), self.null.draws(cells)
+        return np.where(reached > 0, pvalue_of(reached, draws, self.criteria.alternative), -draws)
+
+    def _among(self, cells: Cells, wanted: Floats) -> Counts:
+        """The numbers of the cells at some sorted levels."""
+        levels = self._levels_of(cells)
+        near = np.flatnonzero(levels <= wanted[-1])
+        numbers: Counts = cells.numbers[
+            near[wanted[wanted.searchsorted(levels[near])] == levels[near]]
+        ]
+        return numbers
+
     def _adjusted_at(self, samples: int) -> Floats:
-        unreached, pvalues = self._cells[self._is_unreached], self._pvalues.copy()
-        draws = self.null.draws(unreached) * (samples / self.samples)
+        pvalues = self._levels.copy()
+        draws = -pvalues[self._is_unreached] * (samples / self.samples)
         pvalues[self._is_unreached] = pvalue_of(0, draws, self.criteria.alternative)
         family = self.null.observation.space.n_pairs
         return adjusted(pvalues, self._pairs, family, self.criteria.correction)
+
+
+def _summed(levels: Floats, pairs: Counts) -> tuple[Floats, Counts]:
+    """The distinct levels, rising, and the pairs at each."""
+    order = levels.argsort()
+    firsts = np.flatnonzero(np.diff(levels[order], prepend=-np.inf))
+    return levels[order[firsts]], np.add.reduceat(pairs[order], firsts)
 
 
 def decide(
@@ -154,12 +186,19 @@ def decide(
 ) -> Verdict:
     """Double the samples, on a copy of the tally, while their limit could decide a pair."""
     verdict, limit = Verdict(null, samples, criteria), criteria.max_resamples
-    schedule, start = going_on(schedule, samples)
-    while verdict.samples < limit and verdict.could_decide(limit).any():
-        more = min(verdict.samples, limit - verdict.samples)
-        with effort.bar("Sampling for undecided pairs", "graphs", more) as resources:
-            tally = Tally(*null.observation.core.tally(schedule, start, start + more, resources))
-        tally.absorb(verdict.null.tally)
-        verdict = Verdict(replace(null, tally=tally), verdict.samples + more, criteria)
-        start += math.ceil(more / schedule.batch) * schedule.batch
+
+    def wants_more() -> bool:
+        return verdict.samples < limit and bool(verdict.could_decide(limit).any())
+
+    if wants_more():
+        schedule, start = going_on(schedule, samples)
+        null.forget_order()
+        tally = deepcopy(null.tally)
+        with sampler_for(null.observation, schedule, effort) as sampler:
+            while wants_more():
+                more = min(verdict.samples, limit - verdict.samples)
+                with effort.meter("Sampling for undecided pairs", "graphs", more) as on_progress:
+                    sampler.add(range(start, start + more), tally, on_progress)
+                verdict = Verdict(replace(null, tally=tally), verdict.samples + more, criteria)
+                start += math.ceil(more / schedule.batch) * schedule.batch
     return verdict

@@ -10,7 +10,8 @@ import pandas as pd
 from linkassess._assessment import Assessment
 from linkassess._errors import check_type, extra
 from linkassess._evaluation import ppv_k
-from linkassess._null import PooledNull, Tally
+from linkassess._null import PooledNull
+from linkassess._sampling import tally_of
 from linkassess._schedule import Schedule
 from linkassess._truth import GroundTruth
 
@@ -51,9 +52,7 @@ def convergence(result: Assessment, truth: GroundTruth) -> Convergence:
     schedule, observation = result._schedule, result._null.observation
 
     def quality(schedule: Schedule, samples: int) -> float:
-        with result._effort.bar("Sampling again", "graphs", samples) as resources:
-            tally = Tally(*observation.core.tally(schedule, 0, samples, resources))
-        null = PooledNull(observation, tally)
+        null = PooledNull(observation, tally_of(observation, schedule, samples, result._effort))
         return ppv_k(Assessment(null, schedule, result.diagnostics, result._effort), truth)
 
     most = result.diagnostics.samples

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from linkassess._models.plan import Plan
 from linkassess._schedule import Schedule
+from linkassess._tally import Tally
 
 __all__ = [
     "MAX_ENTRIES",
@@ -21,12 +22,12 @@ __all__ = [
     "Pilot",
     "Ranking",
     "Resources",
+    "Sampler",
     "Samples",
     "Wedges",
     "butterflies",
     "distances",
     "instruction_sets",
-    "observe",
     "prune",
     "sorted_edges",
     "triangles_at_nodes",
@@ -38,6 +39,8 @@ _U64: TypeAlias = NDArray[np.uint64]
 _I64: TypeAlias = NDArray[np.int64]
 # The number of nodes of a one-mode graph, and its sorted sources and targets.
 _Edges: TypeAlias = tuple[int, _U32, _U32]
+# Some cells' numbers, pools, counts and pairs.
+_Cells: TypeAlias = tuple[_U64, _U64, _U32, _U64]
 # Pairs, their co-occurrences and their scores.
 _Scored: TypeAlias = tuple[_U32, NDArray[np.int64], NDArray[np.float64]]
 
@@ -79,6 +82,9 @@ class Graph:
     def degrees(self) -> list[NDArray[np.int64]]:
         """Those of the left side and of the right: out and in, if directed."""
 
+    def is_mixed(self) -> bool:
+        """Whether an assessment's global chain has bit rows for hubs, and lists for the rest."""
+
     def is_rigid(self) -> bool:
         """Whether no switch or trade can change it."""
 
@@ -99,7 +105,7 @@ class Pilot:
     def names(self) -> list[tuple[str, str]]:
         """The side and the kind of each statistic."""
 
-    def origin(self, resources: Resources) -> _U64:
+    def origin(self) -> _U64:
         """The statistics of the input."""
 
     def extend(self, rounds: int, resources: Resources) -> _U64:
@@ -121,6 +127,12 @@ class Ordered:
     def graph(self) -> Graph:
         """The input `by_degree`."""
 
+    def n_degrees(self) -> int:
+        """The different degrees on the left."""
+
+    def most_partners(self, each: int) -> int:
+        """A bound on the partners that all nodes have, if none counts more than `each`."""
+
     def ranking(self, measure: str) -> Ranking: ...
 
 @final
@@ -140,33 +152,50 @@ class Ranking:
         The rivals are first all pairs with a node from `pairs`, then those of each of its nodes.
         """
 
-def observe(input: Ordered, resources: Resources) -> tuple[Observed, tuple[_U64, _U32, _U64]]:
-    """Index a graph. Also gives each pool's first cell, and each cell's count and pairs."""
-
 @final
 class Observed:
+    def __new__(cls, input: Ordered, resources: Resources) -> Self: ...
+    def n_cooccurring(self) -> int: ...
+    def sizes(self) -> tuple[int, int]:
+        """The numbers of pools and of cells."""
+
+    def cells_by_class(self) -> list[int]:
+        """For each class, the cells in its pools with itself and the classes before it."""
+
+    def cells(self, start: int, stop: int) -> _Cells:
+        """Those that have a pair, of the classes from `start` to `stop`."""
+
     def ranking(self, scores: NDArray[np.float64]) -> Ranking:
         """By a score for each cell."""
 
-    def tally(self, schedule: Schedule, start: int, stop: int, resources: Resources) -> list[_U64]:
-        """The fields of `Tally` for samples `start` to `stop`. `start` must begin a batch."""
-
-    def histogram(
-        self, schedule: Schedule, pair: tuple[int, int], samples: int, resources: Resources
-    ) -> dict[int, int]:
-        """The draws of each count in the pool of `pair`, over the first `samples` samples."""
-
     def best_pairs(
         self, ranks: _U32, start: int, stop: int, limit: int, resources: Resources
-    ) -> tuple[_U32, _U64]:
+    ) -> tuple[_U32, _Cells]:
         """The first `limit` pairs by the rank of their cell, and their cells.
 
         The greatest `uint32` leaves a cell out. A pair takes part if its later node, in the order
         of falling degree, is at a position from `start` to `stop`.
         """
 
-    def cells_of(self, pairs: _U32, resources: Resources) -> _U64:
+    def cells_of(self, pairs: _U32, resources: Resources) -> _Cells:
         """The cell of each pair of different nodes."""
+
+@final
+class Sampler:
+    def __new__(cls, observed: Observed, schedule: Schedule, resources: Resources) -> Self: ...
+    def lanes(self, resources: Resources) -> int:
+        """How many batches run at once."""
+
+    def most_draws(self) -> int:
+        """No pool gets more draws from a sample."""
+
+    def add(self, start: int, stop: int, tally: Tally, resources: Resources) -> None:
+        """Add samples `start` to `stop`. `start` must begin a batch. A failure spoils `tally`."""
+
+    def histogram(
+        self, pair: tuple[int, int], samples: int, resources: Resources
+    ) -> dict[int, int]:
+        """The draws of each count in the pool of `pair`, over the first `samples` samples."""
 
 def triangles_at_nodes(edges: _Edges, resources: Resources) -> tuple[_I64, _U64]:
     """A row of (degree, nodes, closed wedges) for each degree, rising; each node's triangles."""

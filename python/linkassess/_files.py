@@ -5,7 +5,9 @@ import gzip
 import lzma
 import os
 import re
+import shutil
 import tempfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -52,7 +54,7 @@ def written_whole(path: Destination, inputs: Iterable[Path | None] = ()) -> Iter
         if os.fspath(path).endswith(os.sep) or (target.exists() and not target.is_file()):
             raise OSError("this is a folder, a pipe or a device, and not a file")
         check_spares(as_path(path), inputs)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".linkassess-") as folder:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=_draft_prefix(target)) as folder:
             draft = Path(folder, as_path(path).name)
             yield draft
             if target.exists():
@@ -60,6 +62,17 @@ def written_whole(path: Destination, inputs: Iterable[Path | None] = ()) -> Iter
             draft.replace(target)
     except OSError as error:
         raise FileError(f"{path}: {error.strerror or error}") from None
+
+
+def remove_drafts(path: Destination) -> None:
+    """Those that killed processes have left."""
+    target = Path(os.path.realpath(as_path(path)))
+    for folder in target.parent.glob(f"{_draft_prefix(target)}*"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".linkassess-{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
 @contextmanager

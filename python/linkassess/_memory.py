@@ -36,6 +36,5 @@ def afforded(effort: Effort, job: str, needed: float, each_worker: float, way_ou
     workers = effort.resources().workers
     if needed + workers * each_worker <= SMALL_JOB_BYTES:
         return effort
-    return replace(
-        effort, workers=max(min(workers, int((usable_memory() - needed) / each_worker)), 1)
-    )
+    affordable = max(int((usable_memory() - needed) / each_worker), 1)
+    return effort if workers <= affordable else replace(effort, workers=affordable)

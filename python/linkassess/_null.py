@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from linkassess._arrays import Floats
-from linkassess._observed import Observation
+from linkassess import _core
+from linkassess._arrays import Counts, Floats, order_by
+from linkassess._observed import Cells, Observation
+from linkassess._tally import Draws, Tally
 
 Alternative: TypeAlias = Literal["greater", "less", "two-sided"]
 ALTERNATIVES = ("greater", "less", "two-sided")
@@ -19,36 +22,21 @@ ALTERNATIVES = ("greater", "less", "two-sided")
 # samples, and it is fixed so that pools with different numbers of draws stay comparable.
 TAIL_FLOOR = 1e-4
 
-Cells: TypeAlias = NDArray[np.intp]
-
-
-class Tally(NamedTuple):
-    """Sums over the draws of some samples: the first three by pool, the last two by cell."""
-
-    draws: NDArray[np.uint64]
-    sums: NDArray[np.uint64]
-    squares: NDArray[np.uint64]
-    at_least: NDArray[np.uint64]
-    at_most: NDArray[np.uint64]
-
-    def absorb(self, other: Tally) -> None:
-        for mine, theirs in zip(self, other, strict=True):
-            mine += theirs
+# The whole order is sorted in tiers of about so many cells, whose bounds come from a sample.
+CELLS_A_TIER, MOST_TIERS = 2**22, 255
+SAMPLED_A_TIER = 256
 
 
 class Leaders(NamedTuple):
-    """The first cells of the z* order. Tied cells form a group and follow one another."""
+    """A run of cells in the z* order. Tied cells form a group and follow one another."""
 
     cells: Cells
     groups: NDArray[np.intp]
     # The number of pairs before each group, then in all groups.
-    pairs_before: NDArray[np.int64]
+    pairs_before: Counts
 
-    def by_cell(self, n_cells: int) -> NDArray[np.int64]:
-        """The rank of each leading cell, and 0 for the others."""
-        ranks = np.zeros(n_cells, np.int64)
-        ranks[self.cells] = self.pairs_before[self.groups] + 1
-        return ranks
+    def ranks(self) -> Counts:
+        return self.pairs_before[self.groups] + 1
 
 
 @dataclass(frozen=True)
@@ -56,82 +44,114 @@ class PooledNull:
     observation: Observation
     tally: Tally
 
-    @cached_property
-    def _draws(self) -> Floats:
-        # The pool of a lone node with itself has neither draws nor pairs.
-        return np.maximum(self.tally.draws, 1).astype(float)
-
-    @cached_property
-    def _means(self) -> Floats:
-        return self.tally.sums / self._draws
-
-    @cached_property
-    def _deviations(self) -> Floats:
-        # Centred in integers, where wrapping around cancels and nothing is lost to rounding.
-        draws, sums, squares, _, _ = self.tally
-        whole, remainder = np.divmod(sums, np.maximum(draws, 1))
-        centred = squares - whole * (sums + remainder)
-        variances = centred / self._draws - np.square(remainder / self._draws)
-        return np.sqrt(np.maximum(variances, 0))
+    def draws(self, cells: Cells) -> Floats:
+        return self.tally.draws[cells.pools].astype(float)
 
     def expected(self, cells: Cells) -> Floats:
-        return self._means[self.observation.pools[cells]]
+        return self.tally.sums[cells.pools] / self.draws(cells)
 
-    def std(self, cells: Cells) -> Floats:
-        return self._deviations[self.observation.pools[cells]]
+    def moments(self, cells: Cells) -> tuple[Floats, Floats, Floats]:
+        """The expected count, its standard deviation, and z."""
+        draws, sums = self.tally.draws[cells.pools], self.tally.sums[cells.pools]
+        # Centred in integers, where wrapping around cancels and nothing is lost to rounding.
+        whole, remainder = np.divmod(sums, draws)
+        centred = self.tally.squares[cells.pools] - whole * (sums + remainder)
+        means = sums / draws
+        deviations = np.sqrt(np.maximum(centred / draws - np.square(remainder / draws), 0))
+        # Equal draws get the variance that a single different one would have caused.
+        scales = np.where(deviations > 0, deviations, np.sqrt(1 / draws))
+        return means, deviations, (cells.counts - means) / scales
 
     def z(self, cells: Cells) -> Floats:
-        # Equal draws get the variance that a single different one would have caused.
-        scales = np.where(self._deviations > 0, self._deviations, np.sqrt(1 / self._draws))
-        excess: Floats = self.observation.counts[cells] - self.expected(cells)
-        return excess / scales[self.observation.pools[cells]]
+        return self.moments(cells)[2]
 
-    def draws(self, cells: Cells) -> Floats:
-        return self._draws[self.observation.pools[cells]]
-
-    def reached(self, cells: Cells, alternative: Alternative) -> NDArray[np.uint64]:
+    def reached(self, cells: Cells, alternative: Alternative) -> Draws:
         """The draws that are at least as extreme; if two-sided, in the smaller tail."""
         tails = {"greater": self.tally.at_least, "less": self.tally.at_most}
         sides = list(tails) if alternative == "two-sided" else [alternative]
-        return reduce(np.minimum, (tails[side][cells] for side in sides))
+        return reduce(np.minimum, (tails[side][cells.numbers] for side in sides))
 
     def pvalue(self, cells: Cells, alternative: Alternative) -> Floats:
         return pvalue_of(self.reached(cells, alternative), self.draws(cells), alternative)
 
-    def leaders(self, n_pairs: int | None = None) -> Leaders:
-        """The z* order as far as it takes to hold `n_pairs` co-occurring pairs, or all of it."""
-        tails = self._draws[self.observation.pools]
-        np.maximum(np.divide(self.tally.at_least, tails, out=tails), TAIL_FLOOR, out=tails)
-        cells = self._contenders(tails, n_pairs)
-        tails, z = tails[cells], self.z(cells)
-        order = np.lexsort((-z, tails))
-        cells, tails, z = cells[order], tails[order], z[order]
+    def by_cell(self, statistic: Callable[[Cells], Any], dtype: DTypeLike = float) -> NDArray[Any]:
+        """A statistic of each cell with a pair, and 0 for the others."""
+        values = np.zeros(self.observation.n_cells, dtype)
+        for cells in self.observation.spans():
+            values[cells.numbers] = statistic(cells)
+        return values
 
-        opens_group = np.ones(len(cells), bool)
-        opens_group[1:] = (tails[1:] != tails[:-1]) | (z[1:] != z[:-1])
-        before = np.concatenate([[0], np.cumsum(self.observation.pairs[cells])])
-        return Leaders(cells, np.cumsum(opens_group) - 1, before[np.append(opens_group, True)])
+    def leaders(self, n_pairs: int) -> Leaders:
+        """The z* order, at least as far as it takes to hold `n_pairs` co-occurring pairs."""
+        parts, held, last_tail = [], 0, 1.0
+        for span in self.observation.spans():
+            parts.append(span.where(self._tails(span) <= last_tail))
+            held += len(parts[-1].numbers)
+            if held > 2 * n_pairs:
+                contenders, last_tail = self._contenders(Cells.joined(parts), n_pairs)
+                parts, held = [contenders], 0
+        return self._sorted(Cells.joined(parts))
 
     @cached_property
-    def ranks(self) -> NDArray[np.int64]:
+    def ranks(self) -> NDArray[np.integer[Any]]:
         """The place of each cell with a pair in the whole z* order."""
-        return self.leaders().by_cell(len(self.observation.counts))
+        observation = self.observation
+        n_tiers = min(observation.n_cells // CELLS_A_TIER + 1, MOST_TIERS)
+        tiers = self._tiers(n_tiers) if n_tiers > 1 else np.zeros(observation.n_cells, np.uint8)
+        ranks = np.zeros(observation.n_cells, np.min_scalar_type(observation.space.n_pairs))
+        ahead = 0
+        for tier in range(n_tiers):
+            spans = (span.where(tiers[span.numbers] == tier) for span in observation.spans())
+            run = self._sorted(Cells.joined(spans))
+            ranks[run.cells.numbers] = ahead + run.ranks()
+            ahead += run.pairs_before[-1]
+        return ranks
 
-    def _contenders(self, tails: Floats, n_pairs: int | None) -> Cells:
-        """The cells with a pair, up to the `n_pairs`-th that co-occurs and its ties."""
-        is_occupied = self.observation.pairs > 0
-        cooccurs = is_occupied & (self.observation.counts > 0)
-        if n_pairs is None or not 0 < n_pairs < np.count_nonzero(cooccurs):
-            return np.flatnonzero(is_occupied)
+    @cached_property
+    def ranking(self) -> _core.Ranking:
+        return self.observation.core.ranking(np.negative(self.ranks, dtype=float))
+
+    def forget_order(self) -> None:
+        """Free its memory."""
+        for cached in ("ranks", "ranking"):
+            vars(self).pop(cached, None)
+
+    def _tails(self, cells: Cells) -> Floats:
+        return np.maximum(self.reached(cells, "greater") / self.draws(cells), TAIL_FLOOR)
+
+    def _tiers(self, n_tiers: int) -> NDArray[np.uint8]:
+        def keys(cells: Cells) -> NDArray[np.complex128]:
+            # NumPy orders complex numbers by their real part, then by the other.
+            return self._tails(cells) - 1j * self.z(cells)
+
+        some = slice(None, None, max(self.observation.n_cells // (n_tiers * SAMPLED_A_TIER), 1))
+        spans = self.observation.spans()
+        sample = np.sort(np.concatenate([keys(span.picked(some)) for span in spans]))
+        bounds = sample[np.arange(1, n_tiers) * len(sample) // n_tiers]
+        return self.by_cell(lambda cells: bounds.searchsorted(keys(cells)), np.uint8)
+
+    def _sorted(self, cells: Cells) -> Leaders:
+        tails, z = self._tails(cells), self.z(cells)
+        order = order_by(tails, -z)
+        cells, tails, z = cells.picked(order), tails[order], z[order]
+        opens_group = np.ones(len(order), bool)
+        opens_group[1:] = (tails[1:] != tails[:-1]) | (z[1:] != z[:-1])
+        before = np.concatenate([[0], np.cumsum(cells.pairs)])
+        return Leaders(cells, np.cumsum(opens_group) - 1, before[np.append(opens_group, True)])
+
+    def _contenders(self, cells: Cells, n_pairs: int) -> tuple[Cells, float]:
+        """The cells up to the `n_pairs`-th that co-occurs and its ties, and the tail of that."""
+        tails, cooccurs = self._tails(cells), cells.counts > 0
+        if np.count_nonzero(cooccurs) < n_pairs:
+            return cells, 1.0
         last_tail = _kth_least(tails[cooccurs], n_pairs)
-        ahead = np.flatnonzero(is_occupied & (tails < last_tail))
-        level = np.flatnonzero(is_occupied & (tails == last_tail))
-        negated_z = -self.z(level)
+        ahead, level = np.flatnonzero(tails < last_tail), np.flatnonzero(tails == last_tail)
+        negated_z = -self.z(cells.picked(level))
         last = _kth_least(negated_z[cooccurs[level]], n_pairs - np.count_nonzero(cooccurs[ahead]))
-        return np.concatenate([ahead, level[negated_z <= last]])
+        return cells.picked(np.concatenate([ahead, level[negated_z <= last]])), last_tail
 
 
-def pvalue_of(reached: NDArray[np.uint64] | int, draws: Floats, alternative: Alternative) -> Floats:
+def pvalue_of(reached: Draws | int, draws: Floats, alternative: Alternative) -> Floats:
     tails = 2 if alternative == "two-sided" else 1
     pvalues: Floats = np.minimum(tails * (reached + 1.0) / (draws + 1), 1)
     return pvalues

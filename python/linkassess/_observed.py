@@ -1,14 +1,46 @@
 """The input of an assessment, as the core sees it."""
 
-from functools import cached_property
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linkassess import _core
+from linkassess._arrays import Counts
+from linkassess._labels import Nodes
 from linkassess._pairs import PairSpace
 from linkassess._resources import Effort
+
+# A large graph has too many cells for arrays of them all, so statistics take them in spans.
+CELLS_A_SPAN = 2**18
+
+
+class Cells(NamedTuple):
+    """Some cells: the number of each, its pool, its co-occurrence and how many pairs it has."""
+
+    numbers: Counts
+    pools: Counts
+    counts: NDArray[np.uint32]
+    pairs: Counts
+
+    @staticmethod
+    def of(arrays: tuple[NDArray[Any], ...]) -> Cells:
+        numbers, pools, counts, pairs = arrays
+        return Cells(numbers.view(np.int64), pools.view(np.int64), counts, pairs.view(np.int64))
+
+    @staticmethod
+    def joined(parts: Iterable[Cells]) -> Cells:
+        return Cells(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def picked(self, which: NDArray[np.intp] | slice) -> Cells:
+        return Cells._make(field[which] for field in self)
+
+    def where(self, is_wanted: NDArray[np.bool_]) -> Cells:
+        return self.picked(np.flatnonzero(is_wanted))
 
 
 class Observation:
@@ -20,20 +52,19 @@ class Observation:
 
     def __init__(self, space: PairSpace, effort: Effort) -> None:
         self.space = space
-        self.core, (pool_starts, self.counts, pairs) = _core.observe(space.core, effort.resources())
-        self.pairs = pairs.view(np.int64)
-        self.pool_starts = pool_starts.view(np.int64)
+        self.core = _core.Observed(space.core, effort.resources())
+        self.n_cooccurring = self.core.n_cooccurring()
+        self.n_pools, self.n_cells = self.core.sizes()
 
-    @cached_property
-    def pools(self) -> NDArray[np.uint32]:
-        """The pool of each cell."""
-        sizes = np.diff(self.pool_starts, append=len(self.counts))
-        return np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+    def spans(self) -> Iterator[Cells]:
+        """All cells that have a pair, by their numbers, in at least one part."""
+        ends = np.cumsum(self.core.cells_by_class(), dtype=np.int64)
+        cuts = np.flatnonzero(np.diff(ends // CELLS_A_SPAN)) + 1
+        for start, stop in pairwise([0, *cuts.tolist(), len(ends)]):
+            yield Cells.of(self.core.cells(start, stop))
 
-    @cached_property
-    def n_cooccurring(self) -> int:
-        """How many pairs share a neighbour."""
-        return int(self.pairs.sum() - self.pairs[self.pool_starts].sum())
+    def cells_of(self, pairs: Nodes, effort: Effort) -> Cells:
+        return Cells.of(self.core.cells_of(pairs, effort.resources()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Observation, (self.space, Effort())

@@ -24,12 +24,14 @@ from linkassess._memory import SMALL_JOB_BYTES, check_memory
 from linkassess._resources import Effort
 
 Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]] | pd.DataFrame
+# The kind of a graph, the sizes of its sides, and the ends of its edges, the assessed side first.
+Numbered: TypeAlias = tuple[str, list[int], list[Nodes]]
 
 # A row takes 64 bytes and its labels, and about twice that while the table is built.
 MAX_TABLE_ROWS, BYTES_A_ROW = 100_000_000, 150
 # So many fit any memory.
 FEW_ROWS = SMALL_JOB_BYTES // BYTES_A_ROW
-ORDERING = Cost(40, 60)
+ORDERING = Cost(32, 60)
 
 
 class PairSpace:
@@ -43,17 +45,16 @@ class PairSpace:
         self.graph = graph
         self.side = None if isinstance(graph, Graph) else side
         self._ends = [end_of(side), 1 - end_of(side)]
-        orders = [label_order(graph._labels[end]) for end in self._ends]
-        self.labels = graph._labels[self._ends[0]].take(orders[0])
-        # The graph's own number of each node.
-        self.nodes = orders[0].astype(np.uint32)
+        orders = [label_order(graph._labels[end]).astype(np.uint32) for end in self._ends]
+        # The graph's own number of each node, and of each node of the other side.
+        self.nodes, self._others = orders
+        self.labels = graph._labels[self._ends[0]].take(self.nodes)
+        self.core = _core.Ordered(_core.Graph(*self.numbered(), Effort().resources()))
 
-        ends = [
-            _renumbered(graph._ends[at], order)
-            for order, at in zip(orders, self._ends, strict=True)
-        ]
-        numbered = _core.Graph(graph._kind, list(map(len, orders)), ends, Effort().resources())
-        self.core = _core.Ordered(numbered)
+    def numbered(self) -> Numbered:
+        orders = self.nodes, self._others
+        ends = list(map(_renumbered, (self.graph._ends[at] for at in self._ends), orders))
+        return self.graph._kind, list(map(len, orders)), ends
 
     @property
     def n_pairs(self) -> int:
@@ -92,15 +93,13 @@ class PairSpace:
 
     def most_partners(self, k: int) -> int:
         """A bound on the partners that all nodes have, if each counts at most `k`."""
-        matrix: Any = self.graph.to_scipy()
-        matrix = matrix.T if self._ends[0] else matrix
-        return int(np.minimum(matrix @ (matrix.sum(axis=0) - 1), k).sum())
+        return self.core.most_partners(k)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PairSpace, (self.graph, self.side or "left")
 
 
-def _renumbered(nodes: Nodes, order: NDArray[np.intp]) -> Nodes:
+def _renumbered(nodes: Nodes, order: Nodes) -> Nodes:
     """Most graphs are in the order of their labels already."""
     return nodes if (order[1:] > order[:-1]).all() else inverse(order)[nodes]
 

@@ -86,7 +86,7 @@ class Pilot:
         self._core = _core.Pilot(graph, method, sides, alike, key, PILOT_CHAINS, resources)
         self.names = [name for name in self._core.names() if name[1] != "alike pair"]
         self._kinds = np.array([kind for _, kind in self.names])
-        self.trace = self._sentinels_of(np.tile(self._core.origin(resources), (PILOT_CHAINS, 1, 1)))
+        self.trace = self._sentinels_of(np.tile(self._core.origin(), (PILOT_CHAINS, 1, 1)))
 
     @property
     def kept(self) -> NDArray[np.float64]:

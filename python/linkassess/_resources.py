@@ -6,16 +6,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from linkassess import _core
-from linkassess._errors import InputTypeError, check_choice, check_count, check_flag
+from linkassess._errors import (
+    InputError,
+    InputTypeError,
+    check_choice,
+    check_count,
+    check_flag,
+    check_type,
+    extra,
+)
 
 RandomSource: TypeAlias = (
     int | np.integer | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence | None
 )
+# Is told the work that was just done.
+OnProgress: TypeAlias = Callable[[int], object] | None
 
 MAX_WORKERS = 1024
 # Quick calls show no bar at all.
@@ -43,8 +53,17 @@ class Effort:
 
     workers: int | None = None
     progress: bool | None = False
+    # Of dask.distributed.
+    client: Any = None
 
     def __post_init__(self) -> None:
+        if self.client is not None:
+            with extra("distributed"):
+                from distributed import Client
+
+            check_type("client", self.client, Client)
+            if self.client.status != "running" or self.client.asynchronous:
+                raise InputError("client must be connected, and not asynchronous")
         if self.workers is not None and not (
             isinstance(self.workers, Integral) and self.workers == -1
         ):
@@ -52,7 +71,7 @@ class Effort:
         if not isinstance(self.progress, int | None):
             check_flag("progress", self.progress)
 
-    def resources(self, on_progress: Callable[[int], object] | None = None) -> _core.Resources:
+    def resources(self, on_progress: OnProgress = None) -> _core.Resources:
         available = _core.instruction_sets()
         instruction_set = os.environ.get("LINKASSESS_SIMD") or available[0]
         check_choice("LINKASSESS_SIMD", instruction_set, available)
@@ -64,8 +83,14 @@ class Effort:
         self, task: str, unit: str, total: int | None, done: int = 0
     ) -> Iterator[_core.Resources]:
         """Resources whose progress moves a bar, if one is wanted."""
+        with self.meter(task, unit, total, done) as on_progress:
+            yield self.resources(on_progress)
+
+    @contextmanager
+    def meter(self, task: str, unit: str, total: int | None, done: int = 0) -> Iterator[OnProgress]:
+        """What moves such a bar."""
         if not (_is_watched() if self.progress is None else self.progress):
-            yield self.resources()
+            yield None
             return
         from tqdm import tqdm
 
@@ -73,7 +98,10 @@ class Effort:
         with tqdm(
             desc=task, unit=f" {unit}", total=total, initial=done, leave=False, delay=delay
         ) as bar:
-            yield self.resources(bar.update)
+            yield bar.update
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Effort, (self.workers, self.progress)
 
 
 def _is_watched() -> bool:

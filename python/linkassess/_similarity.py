@@ -77,11 +77,9 @@ class Similarity:
     def _ranking(self) -> _core.Ranking:
         if self._null is None:
             return self._space.core.ranking(self._measure)
-        observation = self._null.observation
-        cells = np.arange(len(observation.counts))
-        if self._measure == "z":
-            return observation.core.ranking(self._null.z(cells))
-        return observation.core.ranking(observation.counts - self._null.expected(cells))
+        null = self._null
+        statistic = null.z if self._measure == "z" else lambda c: c.counts - null.expected(c)
+        return null.observation.core.ranking(null.by_cell(statistic))
 
     def _table(
         self, pairs: Nodes, counts: NDArray[np.int64], scores: NDArray[np.float64]

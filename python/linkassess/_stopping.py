@@ -8,7 +8,7 @@ import numpy as np
 from linkassess._arrays import Floats
 from linkassess._null import Leaders, PooledNull
 
-CHECKPOINTS = (1000, 2000, 4000, 8000)
+COMPARED_AT = (1000, 2000, 4000, 8000)
 MOST_SAMPLES = 10_000
 
 TOP_SHARE = 0.002
@@ -26,11 +26,12 @@ def agreement(first: PooledNull, second: PooledNull) -> float:
         return 1.0
     wide = min(round(MARGIN * k), n_pairs)
     ours, theirs = first.leaders(wide), second.leaders(wide)
-    cells, in_ours, in_theirs = np.intersect1d(ours.cells, theirs.cells, return_indices=True)
+    numbers = ours.cells.numbers, theirs.cells.numbers
+    _, in_ours, in_theirs = np.intersect1d(*numbers, assume_unique=True, return_indices=True)
 
     def shared(our_top: int, their_top: int) -> float:
         shares = _share_within(ours, our_top)[in_ours], _share_within(theirs, their_top)[in_theirs]
-        return float((first.observation.pairs[cells] * np.minimum(*shares)).sum())
+        return float((ours.cells.pairs[in_ours] * np.minimum(*shares)).sum())
 
     return min(shared(k, wide), shared(wide, k)) / k
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import zipfile
 from dataclasses import asdict
 from typing import Any
 
@@ -12,38 +11,29 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from linkassess import _core
+from linkassess._archive import Archive, tally_arrays, tally_from
 from linkassess._assessment import Assessment, Diagnostics
-from linkassess._errors import InputError, InputTypeError, opening
-from linkassess._files import Destination, as_path, written_whole
+from linkassess._errors import InputTypeError
+from linkassess._files import Destination
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Labels
-from linkassess._null import PooledNull, Tally
+from linkassess._null import PooledNull
 from linkassess._observed import Observation
 from linkassess._pairs import PairSpace
 from linkassess._resources import Effort, key_from
 from linkassess._schedule import Schedule
 
-FORMAT = "linkassess assessment"
-VERSION = 1
+ARCHIVE = Archive("linkassess assessment", 1, "a saved assessment")
 
 
 def save(result: Assessment, path: Destination) -> None:
     graph = result.graph
-    about = {
-        "format": FORMAT,
-        "version": VERSION,
-        "written_by": _core.VERSION,
-        "side": result.side,
-        "diagnostics": asdict(result.diagnostics),
-    }
-    counts = {"sources": graph._ends[0], "targets": graph._ends[1], **result._null.tally._asdict()}
-    arrays = {name: a.astype(np.min_scalar_type(a.max(initial=0))) for name, a in counts.items()}
-    arrays["about"] = _as_array(json.dumps(about).encode())
+    arrays = {"sources": graph._ends[0], "targets": graph._ends[1]}
+    arrays |= tally_arrays(result._null.tally)
     for end, labels in enumerate(graph._sides()):
         arrays |= _encoded(f"labels{end}", labels)
-    with written_whole(path, [graph._origin]) as draft, draft.open("wb") as file:
-        np.savez(file, **arrays)
+    about = {"side": result.side, "diagnostics": asdict(result.diagnostics)}
+    ARCHIVE.write(path, about, arrays, [graph._origin])
 
 
 def load(
@@ -51,18 +41,8 @@ def load(
 ) -> Assessment:
     """Open a file that `Assessment.save` wrote. Its queries use `workers` and `progress`."""
     effort = Effort(workers, progress)
-    with opening(str(path)), as_path(path).open("rb") as file:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                about = json.loads(arrays["about"].tobytes())
-                if about["format"] == FORMAT and about["version"] <= VERSION:
-                    return _restored(about, arrays, effort)
-                is_newer = about["format"] == FORMAT
-        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError):
-            is_newer = False
-    if is_newer:
-        raise InputError(f"{path}: a newer linkassess wrote this file; upgrade to open it")
-    raise InputError(f"{path}: this is not a saved assessment, or it is damaged or cut short")
+    with ARCHIVE.opened(path) as (about, arrays):
+        return _restored(about, arrays, effort)
 
 
 def _restored(about: dict[str, Any], arrays: Any, effort: Effort) -> Assessment:
@@ -74,11 +54,7 @@ def _restored(about: dict[str, Any], arrays: Any, effort: Effort) -> Assessment:
     else:
         graph = BipartiteGraph((sources, labels), (targets, _decoded("labels1", arrays)))
     observation = Observation(PairSpace(graph, about["side"] or "left"), effort)
-
-    tally = Tally(*(arrays[field].astype(np.uint64) for field in Tally._fields))
-    n_pools, n_cells = len(observation.pool_starts), len(observation.counts)
-    if [field.shape for field in tally] != [(n_pools,)] * 3 + [(n_cells,)] * 2:
-        raise ValueError("the tally is of another graph")
+    tally = tally_from(arrays, observation.core)
     run = Diagnostics(**about["diagnostics"])
     schedule = Schedule(run.method, key_from(run.seed), run.burn_in, run.thinning, run.batch)
     return Assessment(PooledNull(observation, tally), schedule, run, effort)

@@ -4,23 +4,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from linkassess._arrays import Counts
 from linkassess._labels import Nodes
-from linkassess._null import Alternative, Cells, PooledNull
-from linkassess._observed import Observation
+from linkassess._null import Alternative, PooledNull
+from linkassess._observed import Cells, Observation
 from linkassess._resources import Effort
 
 LEFT_OUT = np.iinfo(np.uint32).max
 
 
 def pairs_in(
-    observation: Observation, cells: Cells, places: NDArray[np.intp], limit: int, effort: Effort
+    observation: Observation, cells: Counts, places: NDArray[np.intp], limit: int, effort: Effort
 ) -> tuple[Nodes, Cells]:
-    """The first `limit` pairs of `cells`, by the place of their cell and then by label."""
-    groups = np.full(len(observation.counts), LEFT_OUT, np.uint32)
+    """The first `limit` pairs of the cells with these numbers, by their place, then by label."""
+    groups = np.full(observation.n_cells, LEFT_OUT, np.uint32)
     groups[cells] = places
     n_nodes = len(observation.space.labels)
     pairs, found = observation.core.best_pairs(groups, 0, n_nodes, limit, effort.resources())
-    return pairs, found.view(np.intp)
+    return pairs, Cells.of(found)
 
 
 def pair_table(
@@ -28,17 +29,18 @@ def pair_table(
     pairs: Nodes,
     cells: Cells,
     alternative: Alternative = "greater",
-    ranks: NDArray[np.int64] | None = None,
+    ranks: Counts | None = None,
 ) -> pd.DataFrame:
-    """Given `ranks` by cell spare the sorting of all cells."""
+    """Given `ranks` of the pairs spare the sorting of all cells."""
     if ranks is None:
-        ranks = null.ranks if len(cells) else np.zeros(0, np.int64)
+        ranks = null.ranks[cells.numbers].astype(np.int64) if len(pairs) else cells.numbers
+    expected, std, z = null.moments(cells)
     return null.observation.space.table(
         pairs,
-        observed=null.observation.counts[cells].astype(np.int64),
-        expected=null.expected(cells),
-        std=null.std(cells),
-        z=null.z(cells),
+        observed=cells.counts.astype(np.int64),
+        expected=expected,
+        std=std,
+        z=z,
         pvalue=null.pvalue(cells, alternative),
-        rank=ranks[cells],
+        rank=ranks,
     )

@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use linkassess_core::assess::{Observed, Sampler, Schedule};
+use linkassess_core::assess::{Observed, Sampler, Schedule, Totals};
 use linkassess_core::chain::{Chain, Focus, Method, Storage};
 use linkassess_core::count::{Counter, Kernel, Layout, Ordered};
 use linkassess_core::generate::{Generator, Kronecker, Model, Naming};
@@ -31,7 +31,7 @@ fn rounds(criterion: &mut Criterion) {
     for (shape, graph) in graphs() {
         let mut group = criterion.benchmark_group(format!("round/{shape}"));
         group.throughput(Throughput::Elements(2 * graph.n_entries() as u64));
-        for method in common::METHODS {
+        for method in common::methods_for(&graph) {
             let (mut random, signal) = (Random::new(1, Stream::Batch(0)), Signal::default());
             for (set, level) in simd::available() {
                 let mut chain = Chain::new(&graph, method, level);
@@ -67,16 +67,25 @@ fn counting(criterion: &mut Criterion) {
 
 fn samples(criterion: &mut Criterion) {
     for (shape, graph) in graphs() {
-        let method = Method::Global(Storage::cheapest(&graph), Focus::Left);
+        let method = Method::Global(Storage::cheapest(&graph, Focus::Left), Focus::Left);
         let schedule = Schedule { method, seed: 1, burn_in: 4, thinning: 4, batch: 25 };
         let mut group = criterion.benchmark_group(format!("sample/{shape}"));
         group.throughput(Throughput::Elements((schedule.batch * graph.n_entries()) as u64));
         for (set, level) in simd::available() {
             let mut runner = Runner::new(1, level);
-            let (observed, _) = Observed::new(Ordered::new(&graph).into(), &mut runner).unwrap();
-            let sampler = Sampler::new(&observed, schedule, level);
+            let observed = Observed::new(Ordered::new(&graph).into(), &mut runner).unwrap();
+            let (pools, cells) = observed.sizes();
+            let mut fields = [pools, pools, pools, cells, cells].map(|size| vec![0u64; size]);
+            let sampler = Sampler::new(observed.into(), schedule, level);
             group.bench_function(set, |bencher| {
-                bencher.iter(|| sampler.tally(0..schedule.batch, &mut runner));
+                bencher.iter(|| {
+                    let [draws, sums, squares, at_least, at_most] = &mut fields;
+                    sampler.tally(
+                        0..schedule.batch,
+                        Totals { draws, sums, squares, at_least, at_most },
+                        &mut runner,
+                    )
+                });
             });
         }
     }

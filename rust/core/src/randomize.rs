@@ -112,6 +112,9 @@ impl Samples {
 
         let mut left = match chain.side(Side::Right) {
             Adjacency::Lists(right) => right.renumbered_opposite(&self.positions),
+            right @ Adjacency::Mixed(..) => right
+                .picked(level, 0..self.positions[1].len() as u32, 0)
+                .renumbered_opposite(&self.positions),
             Adjacency::Bits(_) => chain.side(Side::Left).picked(
                 level,
                 self.graph.left().nodes(),

@@ -141,6 +141,20 @@ impl<'a> Runner<'a> {
         Ok(self.map(1, steps, |_| (), |(), _, signal| job(level, signal))?.remove(0))
     }
 
+    /// Runs a short `task` on each of `0..units`.
+    pub fn for_each(
+        &mut self,
+        units: usize,
+        steps: u64,
+        task: impl Fn(usize) + Sync,
+    ) -> Result<()> {
+        let task = |(): &mut (), unit, _: &Signal| {
+            task(unit);
+            Ok(())
+        };
+        self.map(units, steps, |_| (), task).map(drop)
+    }
+
     /// Runs `task` on each of `0..units` and returns the results in that order.
     ///
     /// `steps` estimates the whole job. Each worker gets one `scratch`, made from its own number.
@@ -151,8 +165,21 @@ impl<'a> Runner<'a> {
         scratch: impl Fn(usize) -> W + Sync,
         task: impl Fn(&mut W, usize, &Signal) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        self.map_in_lanes(self.workers, units, steps, scratch, task)
+    }
+
+    /// The same with at most `lanes` units at a time. The other threads help them.
+    pub fn map_in_lanes<W, T: Send>(
+        &mut self,
+        lanes: usize,
+        units: usize,
+        steps: u64,
+        scratch: impl Fn(usize) -> W + Sync,
+        task: impl Fn(&mut W, usize, &Signal) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let is_tiny = steps < TINY_JOB_STEPS || units == 0;
-        let helpers = if is_tiny { 0 } else { (self.workers / units).saturating_sub(1) };
+        let lanes = lanes.min(units);
+        let helpers = if is_tiny { 0 } else { self.workers / lanes - 1 };
         let signal = Signal { helpers, ..Signal::default() };
         let next = AtomicUsize::new(0);
         let work = |worker| -> Result<Vec<(usize, T)>> {
@@ -165,11 +192,7 @@ impl<'a> Runner<'a> {
                 })
                 .collect()
         };
-        let shares = if is_tiny {
-            vec![work(0)]
-        } else {
-            self.supervise(self.workers.min(units), &signal, work)?
-        };
+        let shares = if is_tiny { vec![work(0)] } else { self.supervise(lanes, &signal, work)? };
         self.watch(&signal);
         signal.check()?;
 
@@ -220,6 +243,14 @@ pub(crate) fn side_by_side<T: Send>(parts: &mut [T], task: impl Fn(&mut T) + Sen
         [only] => task(only),
         _ => parts.par_iter_mut().for_each(task),
     }
+}
+
+/// Runs two tasks, side by side if there is more than one thread.
+pub(crate) fn both(threads: usize, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    match threads {
+        1 => (first(), second()),
+        _ => rayon::join(first, second),
+    };
 }
 
 /// Locks what workers share. A worker's panic reaches the caller anyway, so poison is ignored.

@@ -8,6 +8,8 @@ use fearless_simd::{mask8x64, mask32x16, prelude::*, u8x64, u32x16};
 
 /// The 32-bit numbers in the vectors that kernels are written for.
 pub const LANES: usize = 16;
+/// About what a core can count on finding in some cache.
+pub(crate) const CACHE_BYTES: usize = 16 << 20;
 
 /// The instruction sets that this processor runs, by name, fastest first.
 ///
@@ -127,4 +129,14 @@ pub(crate) fn prefetch<T>(address: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// The places of a word's set bits, in order.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        place
+    })
 }

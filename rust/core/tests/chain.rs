@@ -3,8 +3,8 @@ mod common;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use common::{KINDS, METHODS, assert_uniform, graph_of, graphs_of, seeded, skewed};
-use linkassess_core::chain::{Chain, Method};
+use common::{KINDS, METHODS, assert_uniform, graph_of, graphs_of, methods_for, seeded, skewed};
+use linkassess_core::chain::{Chain, Focus, Method, Storage};
 use linkassess_core::graph::{Graph, Kind, SIDES, Side};
 use linkassess_core::random::{Random, Stream};
 use linkassess_core::randomize::{Plan, Sample, Samples};
@@ -60,7 +60,7 @@ fn every_realisation_of_every_small_graph_is_equally_likely() {
     let mut runner = Runner::new(2, Level::new());
     for (kind, sizes) in KINDS.into_iter().zip([[3, 4], [4, 4], [6, 6]]) {
         for (number, graphs) in realisations(kind, sizes).iter().enumerate() {
-            for method in METHODS {
+            for method in methods_for(&graphs[0]) {
                 let (rounds, count) = (60 + number % 2, 40 * graphs.len());
                 let seen = counted(samples(&graphs[0], method, rounds, count, &mut runner));
                 assert_uniform(&seen, graphs.len(), &format!("{method:?} on {:?}", graphs[0]));
@@ -150,6 +150,23 @@ fn a_long_deal_favours_no_place() {
 }
 
 #[test]
+fn a_right_trade_deals_bits_and_lists_alike() {
+    // Two right nodes share 0 and 9, and deal out the other eight, of which four have bit rows.
+    let edges =
+        Vec::from_iter((1..9).map(|left| [left, left / 6]).chain([[0, 0], [0, 1], [9, 0], [9, 1]]));
+    let graph = graph_of(Kind::Bipartite, [10, 2], &edges);
+    let (level, mut random) = (Level::new(), Random::new(7, Stream::Batch(0)));
+    let mut start = Chain::new(&graph, Method::Global(Storage::Mixed(5), Focus::Left), level);
+    start.rest();
+    let deal = |_| {
+        let mut chain = start.clone();
+        chain.run(level, [Side::Right].into_iter(), &mut random, &Signal::default()).unwrap();
+        edges_on(Side::Right, &chain, &graph, level)
+    };
+    assert_uniform(&counted((0..5000).map(deal)), 56, "5 of 8");
+}
+
+#[test]
 fn threads_within_a_round_change_nothing() {
     for kind in KINDS {
         for (sizes, methods) in [
@@ -187,7 +204,7 @@ proptest! {
 
     #[test]
     fn graphs_stay_simple_on_every_instruction_set(graph in graphs_of(&KINDS), rounds in 0..6usize, seed: u64) {
-        for method in METHODS {
+        for method in methods_for(&graph) {
             let run = |(_, level)| {
                 let start = Chain::new(&graph, method, level);
                 let (mut chain, mut random) = (start.clone(), Random::new(seed, Stream::Batch(0)));

@@ -45,6 +45,10 @@ impl Graph {
         SIDES.map(|(_, side)| PyArray1::from_iter(py, self.0.side(side).degrees().map(i64::from)))
     }
 
+    fn is_mixed(&self) -> bool {
+        matches!(Storage::cheapest(&self.0, Focus::Left), Storage::Mixed(_))
+    }
+
     fn is_rigid(&self, py: Python<'_>) -> bool {
         py.detach(|| self.0.is_rigid())
     }
@@ -77,7 +81,7 @@ pub fn distances(
 
 pub fn method_for(graph: &graph::Graph, name: &str, focus: Focus) -> PyResult<Method> {
     let methods = [
-        ("global", Method::Global(Storage::cheapest(graph), focus)),
+        ("global", Method::Global(Storage::cheapest(graph, focus), focus)),
         ("scb", Method::SortedCurveball),
         ("hcb", Method::HashedCurveball),
         ("es", Method::Switching),

@@ -20,7 +20,7 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::assess::{Observed, observe};
+    use crate::assess::{Observed, Sampler};
     #[pymodule_export]
     use crate::generate::{Generator, prune};
     #[pymodule_export]

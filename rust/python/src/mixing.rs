@@ -2,7 +2,7 @@
 
 use linkassess_core::chain::Focus;
 use linkassess_core::mixing::{self, Sentinels};
-use numpy::{IntoPyArray, PyArray2};
+use numpy::{PyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::arrays::Array;
@@ -41,8 +41,8 @@ impl Pilot {
             .collect()
     }
 
-    fn origin<'py>(&self, py: Python<'py>, resources: &Resources) -> PyResult<Array<'py, u64>> {
-        Ok(resources.run(py, |runner| Ok(self.0.origin(runner.level())))?.into_pyarray(py))
+    fn origin<'py>(&self, py: Python<'py>) -> Array<'py, u64> {
+        self.0.origin().to_pyarray(py)
     }
 
     fn extend<'py>(

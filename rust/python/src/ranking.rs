@@ -38,6 +38,14 @@ impl Ordered {
         Graph(self.0.graph.clone())
     }
 
+    fn n_degrees(&self) -> usize {
+        self.0.n_degrees()
+    }
+
+    fn most_partners(&self, py: Python<'_>, each: u64) -> u64 {
+        py.detach(|| self.0.most_partners(each))
+    }
+
     fn ranking(&self, measure: &str) -> PyResult<Ranking> {
         Ok(Ranking(ranking::Ranking::by_measure(self.0.clone(), named(measure, MEASURES)?)))
     }

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use crate::count::Classes;
+use crate::simd::set_bits;
 
 /// How many pairs of one class with a class of higher or equal degree have one count above zero.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,13 +17,20 @@ pub(super) struct Finding {
     pub pairs: u64,
 }
 
-/// What is known of each cell, in the order of their numbers.
+/// Some cells, and what is known of each.
 #[derive(Default)]
 pub struct Cells {
-    /// The first cell of each pool.
-    pub pool_starts: Vec<u64>,
+    pub numbers: Vec<u64>,
+    pub pools: Vec<u64>,
     pub counts: Vec<u32>,
     pub pairs: Vec<u64>,
+}
+
+impl Cells {
+    pub fn with_room(cells: usize) -> Self {
+        let wide = || Vec::with_capacity(cells);
+        Self { numbers: wide(), pools: wide(), counts: Vec::with_capacity(cells), pairs: wide() }
+    }
 }
 
 /// The counts that a pool's bits stand for. Lower and higher ones share the first and last bit.
@@ -44,16 +52,20 @@ struct Word {
 pub(super) struct CellIndex {
     windows: Vec<Window>,
     words: Vec<Word>,
+    /// The pairs in each cell, but `u8::MAX` for the few that are in `crowded` with theirs.
+    pairs: Vec<u8>,
+    crowded: Vec<(usize, u64)>,
     /// The number of its first cell among all cells.
     pub first_cell: usize,
     pub n_cells: usize,
 }
 
 impl CellIndex {
-    /// Indexes the sorted findings of `class`, and appends its cells to `cells`.
-    pub fn new(classes: &Classes, class: usize, findings: &[Finding], cells: &mut Cells) -> Self {
-        let first_cell = cells.counts.len();
+    /// Indexes the sorted findings of `class`.
+    pub fn new(classes: &Classes, class: usize, findings: &[Finding], first_cell: usize) -> Self {
+        let n_cells = class + 1 + findings.len();
         let (mut windows, mut words) = (Vec::with_capacity(class + 1), Vec::new());
+        let (mut pairs, mut crowded) = (Vec::with_capacity(n_cells), Vec::new());
         let mut rest = findings;
         for partner_class in 0..=class {
             let in_pool = rest.iter().take_while(|f| f.partner_class as usize == partner_class);
@@ -68,20 +80,59 @@ impl CellIndex {
             for bit in pool.iter().map(|finding| finding.count - lowest) {
                 words[first_word + bit as usize / 32].observed |= 1 << (bit % 32);
             }
-            let mut previous_cell = (cells.counts.len() - first_cell) as u32;
+            let mut previous_cell = pairs.len() as u32;
             for word in &mut words[first_word..] {
                 word.previous_cell = previous_cell;
                 previous_cell += word.observed.count_ones();
             }
 
-            let cooccurring: u64 = pool.iter().map(|finding| finding.pairs).sum();
-            cells.pool_starts.push(cells.counts.len() as u64);
-            cells.counts.push(0);
-            cells.pairs.push(classes.pairs(class, partner_class) - cooccurring);
-            cells.counts.extend(pool.iter().map(|finding| finding.count));
-            cells.pairs.extend(pool.iter().map(|finding| finding.pairs));
+            let sizes = pool.iter().map(|finding| finding.pairs);
+            let apart = classes.pairs(class, partner_class) - sizes.clone().sum::<u64>();
+            for size in std::iter::once(apart).chain(sizes) {
+                crowded.extend((size >= u8::MAX.into()).then_some((pairs.len(), size)));
+                pairs.push(size.min(u8::MAX.into()) as u8);
+            }
         }
-        Self { windows, words, first_cell, n_cells: cells.counts.len() - first_cell }
+        words.shrink_to_fit();
+        Self { windows, words, pairs, crowded, first_cell, n_cells }
+    }
+
+    pub fn n_pools(&self) -> usize {
+        self.windows.len()
+    }
+
+    /// Appends each of its cells that has a pair.
+    pub fn list(&self, cells: &mut Cells) {
+        for (partner_class, window) in self.windows.iter().enumerate() {
+            let words = &self.words[window.first_word as usize..][..=window.last_bit as usize / 32];
+            let mut cell = words[0].previous_cell as usize;
+            if self.pairs[cell] > 0 {
+                self.describe(partner_class, cell, 0, cells);
+            }
+            for (word, lowest) in words.iter().zip((window.lowest..).step_by(32)) {
+                for bit in set_bits(word.observed.into()) {
+                    cell += 1;
+                    self.describe(partner_class, cell, lowest + bit as u32, cells);
+                }
+            }
+        }
+    }
+
+    /// Appends the cell with an observed count.
+    pub fn list_one(&self, partner_class: usize, count: u32, cells: &mut Cells) {
+        self.describe(partner_class, self.pool(partner_class).locate(count).0, count, cells);
+    }
+
+    #[inline(always)]
+    fn describe(&self, partner_class: usize, cell: usize, count: u32, cells: &mut Cells) {
+        let class = self.n_pools() - 1;
+        cells.numbers.push((self.first_cell + cell) as u64);
+        cells.pools.push((class * (class + 1) / 2 + partner_class) as u64);
+        cells.counts.push(count);
+        cells.pairs.push(match self.pairs[cell] {
+            u8::MAX => self.crowded[self.crowded.partition_point(|&(other, _)| other < cell)].1,
+            few => few.into(),
+        });
     }
 
     #[inline(always)]

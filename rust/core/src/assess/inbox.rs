@@ -8,7 +8,7 @@ use std::hint::cold_path;
 use fearless_simd::{prelude::*, u8x64, u32x16};
 
 use crate::count::Row;
-use crate::simd::LANES;
+use crate::simd::{LANES, set_bits};
 
 /// A collector holds this many successive counts.
 pub(super) const WINDOW: u32 = 64;
@@ -53,10 +53,14 @@ impl Partners {
         let (windows, slots) = (vec![UNPLACED; classes.len()], vec![0; classes.len()]);
         Self { classes, windows, class: None, slots }
     }
+
+    /// The class of each partner, and room for a number for each.
+    pub fn classes_and_slots(&mut self) -> (&[u32], &mut [u32]) {
+        (&self.classes, &mut self.slots)
+    }
 }
 
 impl Inbox {
-    /// Draws of the pools from `pools` on all overflow.
     pub fn new(pools: usize) -> Self {
         let collectors = vec![Collector([0; _]); pools + 1];
         Self { collectors, windows: vec![UNPLACED; pools], overflows: Vec::new() }
@@ -183,13 +187,4 @@ impl Inbox {
 #[inline(always)]
 fn count_at(lowest: u32, slot: u32) -> u32 {
     lowest + slot.wrapping_sub(lowest) % WINDOW
-}
-
-#[inline(always)]
-fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        place
-    })
 }

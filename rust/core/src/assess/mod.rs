@@ -20,4 +20,4 @@ pub use cells::Cells;
 pub use observed::Observed;
 pub use queries::Pair;
 pub use sampler::{Sampler, Schedule};
-pub use tally::Totals;
+pub use tally::{Count, Totals};

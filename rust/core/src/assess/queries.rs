@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::Observed;
-use super::cells::CellIndex;
+use super::cells::{CellIndex, Cells};
 use crate::Result;
 use crate::ranking::{Shortlist, admits};
 use crate::runner::{Runner, lock};
@@ -15,11 +15,11 @@ use crate::runner::{Runner, lock};
 /// The rank of a cell that is not wanted.
 const LEFT_OUT: u32 = u32::MAX;
 
-/// Two left nodes, by the caller's numbers, and their cell.
+/// Two left nodes, by the caller's numbers, and their co-occurrence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
     pub nodes: [u32; 2],
-    pub cell: u64,
+    pub count: u32,
 }
 
 impl Observed {
@@ -59,17 +59,15 @@ impl Observed {
                 let mut cutoff = lock(&shortlist).cutoff;
                 for node in strips[unit].nodes.clone() {
                     signal.check()?;
-                    let first_possible = Pair { nodes: [0, input.callers[node as usize]], cell: 0 };
+                    let first_possible =
+                        Pair { nodes: [0, input.callers[node as usize]], count: 0 };
                     if !admits(cutoff, (best_ranks[class], first_possible)) {
                         continue;
                     }
                     let last_rank = cutoff.map_or(LEFT_OUT - 1, |(rank, _)| rank);
-                    let mut offer = |partner, cell: usize| {
+                    let mut offer = |partner, count, cell: usize| {
                         if ranks[cell] <= last_rank {
-                            let pair = Pair {
-                                nodes: input.callers_of([node, partner]),
-                                cell: cell as u64,
-                            };
+                            let pair = Pair { nodes: input.callers_of([node, partner]), count };
                             candidates.extend(
                                 Some((ranks[cell], pair)).filter(|&item| admits(cutoff, item)),
                             );
@@ -77,7 +75,7 @@ impl Observed {
                     };
                     let row = input.row(counter, node, node);
                     for (partner, count) in row.iter() {
-                        offer(partner, index.cell(input.classes.of(partner), count));
+                        offer(partner, count, index.cell(input.classes.of(partner), count));
                     }
                     if !zero_cells.is_empty() {
                         row.partners.iter().for_each(|&partner| cooccurs[partner as usize] = true);
@@ -86,7 +84,7 @@ impl Observed {
                                 input.classes.nodes(other).take_while(|&partner| partner < node);
                             partners
                                 .filter(|&partner| !cooccurs[partner as usize])
-                                .for_each(|partner| offer(partner, cell));
+                                .for_each(|partner| offer(partner, 0, cell));
                         }
                         row.partners.iter().for_each(|&partner| cooccurs[partner as usize] = false);
                     }
@@ -100,9 +98,21 @@ impl Observed {
         Ok(lock(&shortlist).take_sorted().map(|(_, pair)| pair).collect())
     }
 
-    /// The cell of each pair of different nodes.
-    pub fn cells_of(&self, pairs: &[[u32; 2]], runner: &mut Runner) -> Result<Vec<u64>> {
-        self.input.map_pairs(pairs, runner, |positions, count| self.cell(positions, count))
+    /// Counts each pair of different nodes.
+    pub fn counted(&self, pairs: &[[u32; 2]], runner: &mut Runner) -> Result<Vec<Pair>> {
+        let counts = self.input.map_pairs(pairs, runner, |_, count| count)?;
+        Ok(pairs.iter().zip(counts).map(|(&nodes, count)| Pair { nodes, count }).collect())
+    }
+
+    /// The cell of each pair.
+    pub fn cells_of(&self, pairs: impl ExactSizeIterator<Item = Pair>) -> Cells {
+        let mut cells = Cells::with_room(pairs.len());
+        for Pair { nodes, count } in pairs {
+            let [a, b] =
+                nodes.map(|node| self.input.classes.of(self.input.positions[node as usize]));
+            self.indexes[a.max(b)].list_one(a.min(b), count, &mut cells);
+        }
+        cells
     }
 
     pub(crate) fn cell(&self, positions: [u32; 2], count: u32) -> u64 {

@@ -9,16 +9,17 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use super::Observed;
 use super::inbox::Partners;
-use super::tally::{Tally, Totals};
+use super::tally::{Count, Tally, Totals};
 use crate::Result;
 use crate::chain::{Chain, Method, round_steps};
-use crate::count::{Classes, Counter, Kernel, Layout, wedges_among};
+use crate::count::{BAND_NODES, Classes, Counter, Kernel, Layout, wedges_among};
 use crate::graph::{Adjacency, Side};
 use crate::random::{Random, Stream};
-use crate::runner::{Runner, Signal};
+use crate::runner::{Runner, Signal, lock};
 use crate::simd::Level;
 
 /// Each class puts enough edges on the panel for two classes to share about this many neighbours
@@ -41,68 +42,90 @@ pub struct Schedule {
     pub batch: usize,
 }
 
-pub struct Sampler<'a> {
-    observed: &'a Observed,
+pub struct Sampler {
+    observed: Arc<Observed>,
     schedule: Schedule,
-    /// At the input, with the panel's nodes renumbered to come first.
-    start: Chain,
+    /// The left nodes in the order of a chain: first those of the panel.
+    order: Vec<u32>,
     panel: Classes,
+    /// A chain at the input, unless it is as quickly built as copied, and so not worth its memory.
+    start: Option<Chain>,
     kernel: Kernel,
     steps_per_sample: u64,
 }
 
-/// What a worker needs to count the panel of a sample.
+/// What a chain's worker needs to count the panel of its samples.
 struct Desk {
+    worker: usize,
     layout: Layout,
-    counter: Counter,
-    neighbors: Vec<u32>,
-    level: Level,
+    /// One for each thread that has taken part.
+    counters: Vec<Counter>,
 }
 
-impl Desk {
-    /// The counter, and its arguments for a node's row.
-    fn prepare<'a>(
-        &'a mut self,
-        chain: &'a Chain,
-        node: u32,
-    ) -> (&'a mut Counter, Adjacency<'a>, &'a [u32]) {
-        let neighbors = chain.side(Side::Left).neighbors(self.level, node, &mut self.neighbors);
-        (&mut self.counter, self.layout.of(chain.side(Side::Right)), neighbors)
-    }
+/// A sample that is laid out for counting.
+struct Sample<'a> {
+    worker: usize,
+    sides: [Adjacency<'a>; 2],
+    counters: &'a mut [Counter],
 }
 
-impl<'a> Sampler<'a> {
-    pub fn new(observed: &'a Observed, schedule: Schedule, level: Level) -> Self {
-        let (mut order, rest) = choose_panel(observed);
-        let panel =
-            Classes::new(order.iter().map(|&node| observed.input.graph.left().degree(node)));
+impl Sampler {
+    pub fn new(observed: Arc<Observed>, schedule: Schedule, level: Level) -> Self {
+        let (graph, hubs) = (&*observed.input.graph, schedule.method.hubs());
+        let (mut order, rest) = choose_panel(&observed, hubs.unwrap_or(0));
+        let panel = Classes::new(order.iter().map(|&node| graph.left().degree(node)));
         let counted = order.len() as u32;
         order.extend(rest);
-        let graph = observed.input.graph.with_left_order(order);
-        let start = Chain::new(&graph, schedule.method, level);
-        let (kernel, counting_steps) = Kernel::cheapest(&graph, counted);
+        let (start, (kernel, counting_steps)) = match hubs {
+            Some(hubs) => (None, (Kernel::Mixed(hubs), observed.input.counting_steps)),
+            None => {
+                let graph = graph.with_left_order(order.clone());
+                (
+                    Some(Chain::new(&graph, schedule.method, level)),
+                    Kernel::cheapest(&graph, counted),
+                )
+            }
+        };
         let steps_per_sample =
-            counting_steps + round_steps(&graph) * schedule.thinning.max(1) as u64;
-        Self { observed, schedule, start, panel, kernel, steps_per_sample }
+            counting_steps + round_steps(graph) * schedule.thinning.max(1) as u64;
+        Self { observed, schedule, order, panel, start, kernel, steps_per_sample }
     }
 
-    /// Tallies the samples with these numbers, which must begin at the start of a batch.
-    pub fn tally(&self, samples: Range<usize>, runner: &mut Runner) -> Result<Totals> {
+    /// No pool gets more draws from a sample.
+    pub fn most_draws(&self) -> u64 {
+        let sizes = (0..self.panel.len()).map(|class| self.panel.nodes(class).len() as u64);
+        sizes.max().unwrap_or(0).pow(2)
+    }
+
+    /// Adds the samples with these numbers, which must begin at the start of a batch, to `totals`.
+    /// If it fails, they are of no more use.
+    pub fn tally<C: Count>(
+        &self,
+        samples: Range<usize>,
+        totals: Totals<C>,
+        runner: &mut Runner,
+    ) -> Result<()> {
         let (panel, level) = (&self.panel, runner.level());
-        let workers = runner.workers().min(samples.len().div_ceil(self.schedule.batch));
+        let chains = self.lanes(runner).min(samples.len().div_ceil(self.schedule.batch));
         let (indexes, n_samples) = (&self.observed.indexes, samples.len() as u64);
-        Tally::totals(indexes, panel, n_samples, workers, runner, |tally, runner| {
-            self.visit(samples, runner, |worker, desk, chain, (), signal| {
-                let mut partners = Partners::new(panel.of_nodes());
-                for (node, &class) in (0..).zip(panel.of_nodes()) {
-                    signal.check()?;
-                    let (counter, right, neighbors) = desk.prepare(chain, node);
-                    let counts = counter.counts(right, neighbors, node);
-                    tally.enter(level, worker, class as usize, counts, &mut partners);
-                }
-                Ok(())
-            })
-            .map(drop)
+        let counted = panel.of_nodes().len() as u32;
+        Tally::add(indexes, panel, n_samples, chains, totals, runner, |tally, runner| {
+            let count =
+                |Sample { worker, sides, counters }: Sample, (): &mut (), signal: &Signal| {
+                    let bands = Mutex::new((0..counted).step_by(BAND_NODES));
+                    signal.side_by_side(counters, |counter| {
+                        let mut partners = Partners::new(panel.of_nodes());
+                        for first in std::iter::from_fn(|| lock(&bands).next()) {
+                            let nodes = first..counted.min(first + BAND_NODES as u32);
+                            // The signal keeps the only error that there can be.
+                            _ = counter.visit_rows(sides, nodes, |node, counts| {
+                                tally.enter(level, worker, panel.of(node), counts, &mut partners);
+                                signal.check()
+                            });
+                        }
+                    })
+                };
+            self.visit(samples, runner, count).map(drop)
         })
     }
 
@@ -117,21 +140,20 @@ impl<'a> Sampler<'a> {
             |node| self.observed.input.position(node).map(|at| self.observed.input.classes.of(at));
         let (a, b) = (class(a)?, class(b)?);
         let (nodes, partners) = (self.panel.nodes(a.max(b)), self.panel.nodes(a.min(b)));
-        let parts = self.visit(
-            0..samples,
-            runner,
-            |_, desk, chain, part: &mut BTreeMap<_, u64>, signal| {
-                for node in nodes.clone() {
-                    signal.check()?;
-                    let (counter, right, neighbors) = desk.prepare(chain, node);
-                    let row = counter.row(right, neighbors, node.min(partners.end));
-                    for (_, count) in row.iter().filter(|&(partner, _)| partner >= partners.start) {
-                        *part.entry(count).or_default() += 1;
-                    }
+        let level = runner.level();
+        let count = |sample: Sample, part: &mut BTreeMap<_, u64>, signal: &Signal| {
+            let ([left, right], mut buffer) = (sample.sides, Vec::new());
+            for node in nodes.clone() {
+                signal.check()?;
+                let neighbors = left.neighbors(level, node, &mut buffer);
+                let row = sample.counters[0].row(right, neighbors, node.min(partners.end));
+                for (_, count) in row.iter().filter(|&(partner, _)| partner >= partners.start) {
+                    *part.entry(count).or_default() += 1;
                 }
-                Ok(())
-            },
-        )?;
+            }
+            Ok(())
+        };
+        let parts = self.visit(0..samples, runner, count)?;
         let mut histogram = BTreeMap::new();
         let mut zeros = samples as u64 * self.panel.pairs(a, b);
         for (count, draws) in parts.into_iter().flatten() {
@@ -142,36 +164,44 @@ impl<'a> Sampler<'a> {
         Ok(histogram)
     }
 
-    /// Calls `count` on each sample, with the worker's number and a value for the whole batch.
+    /// How many batches run at once.
+    pub fn lanes(&self, runner: &Runner) -> usize {
+        self.schedule.method.lanes(&self.observed.input.graph, runner.workers())
+    }
+
+    /// Calls `count` on each sample, with a value for the whole batch.
     fn visit<T: Default + Send>(
         &self,
         samples: Range<usize>,
         runner: &mut Runner,
-        count: impl Fn(usize, &mut Desk, &Chain, &mut T, &Signal) -> Result<()> + Sync,
+        count: impl Fn(Sample, &mut T, &Signal) -> Result<()> + Sync,
     ) -> Result<Vec<T>> {
-        let Schedule { seed, burn_in, thinning, batch, .. } = self.schedule;
+        let Schedule { method, seed, burn_in, thinning, batch } = self.schedule;
         assert!(samples.start.is_multiple_of(batch), "samples begin in the middle of a batch");
-        let level = runner.level();
+        let (graph, level) = (&self.observed.input.graph, runner.level());
         let counted = self.panel.of_nodes().len();
-        let desk = || Desk {
-            layout: Layout::new(self.kernel, self.observed.input.graph.kind(), counted as u32),
-            counter: Counter::new(level, counted),
-            neighbors: Vec::new(),
-            level,
-        };
-        runner.map(
+        runner.map_in_lanes(
+            self.lanes(runner),
             samples.len().div_ceil(batch),
             self.steps_per_sample.saturating_mul((samples.len() + burn_in) as u64),
-            |worker| (worker, desk()),
-            |(worker, desk), unit, signal| {
+            |worker| {
+                let layout = Layout::new(self.kernel, graph.kind(), counted as u32);
+                Desk { worker, layout, counters: Vec::new() }
+            },
+            |Desk { worker, layout, counters }, unit, signal| {
                 let first = samples.start + unit * batch;
                 let mut random = Random::new(seed, Stream::Batch((first / batch) as u64));
-                let (mut chain, mut value) = (self.start.clone(), T::default());
+                let built = || Chain::with_left_order(graph, &self.order, method, level);
+                let (mut chain, mut value) =
+                    (self.start.clone().unwrap_or_else(built), T::default());
+                let threads = signal.threads().min(counted.div_ceil(BAND_NODES)).max(1);
+                counters.resize_with(threads, || Counter::new(level, counted));
                 for sample in first..samples.end.min(first + batch) {
                     let rounds = if sample == first { burn_in } else { thinning };
                     chain.advance(level, rounds, &mut random, signal)?;
-                    desk.layout.load(chain.side(Side::Right));
-                    count(*worker, desk, &chain, &mut value, signal)?;
+                    layout.load(chain.side(Side::Right));
+                    let sides = [chain.side(Side::Left), layout.of(chain.side(Side::Right))];
+                    count(Sample { worker: *worker, sides, counters }, &mut value, signal)?;
                     signal.report(1);
                 }
                 Ok(value)
@@ -180,8 +210,8 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// Splits the left nodes into the panel and the rest, by degrees alone.
-fn choose_panel(observed: &Observed) -> (Vec<u32>, Vec<u32>) {
+/// Splits the left nodes into the panel and the rest, by degrees alone. It has the first `hubs`.
+fn choose_panel(observed: &Observed, hubs: u32) -> (Vec<u32>, Vec<u32>) {
     let (graph, classes) = (&observed.input.graph, &observed.input.classes);
     // Two random edges meet at a right node with a chance of about 2 wedges / edges^2.
     let wedges = u128::from(wedges_among(graph.right(), u32::MAX)).max(1);
@@ -190,7 +220,8 @@ fn choose_panel(observed: &Observed) -> (Vec<u32>, Vec<u32>) {
     graph.left().nodes().partition(|&node| {
         let place = node - classes.nodes(classes.of(node)).start;
         let degree = graph.left().degree(node);
-        place < LEAST_PER_CLASS
+        node < hubs
+            || place < LEAST_PER_CLASS
             || (degree > 0 && u128::from(place) * u128::from(degree) < edges_per_class)
     })
 }

@@ -21,7 +21,7 @@ pub(super) struct BitChain {
     /// If undirected, the second is a single row of scratch.
     pub sides: [BitRows; 2],
     pairings: [Pairing; 2],
-    deal: Deal,
+    trader: BitTrader,
     transposer: Transposer,
 }
 
@@ -35,48 +35,94 @@ impl BitChain {
         if kind != Kind::Undirected {
             transposer.transpose(level, 1, &left, &mut right);
         }
-        let (pairings, deal) = (Pairing::matchings(graph, focus), Deal::new(n_left.max(n_right)));
-        Self { kind, sides: [left, right], pairings, deal, transposer }
+        let (pairings, trader) =
+            (Pairing::matchings(graph, focus), BitTrader::new(kind, n_left.max(n_right)));
+        Self { kind, sides: [left, right], pairings, trader, transposer }
     }
 
     pub fn round(&mut self, side: Side, random: &mut Random, context: Context) {
         let Context { level, threads, .. } = context;
         let pairs = self.pairings[side as usize].draw(random);
         if self.kind == Kind::Undirected {
-            let ([rows, scratch], deal) = (&mut self.sides, &mut self.deal);
+            let ([rows, scratch], deal) = (&mut self.sides, &mut self.trader.deal);
             let before = &mut scratch.words_mut()[..rows.width()];
             dispatch!(level, simd => trade_mirrored(simd, rows, pairs, random, deal, before));
             return;
         }
         let (trading, other) = trading_first(&mut self.sides, side);
-        let trades = Trades { key: random.word(), is_one_mode: self.kind.is_one_mode(), pairs };
-        if threads > 1 {
-            trades.run_side_by_side(level, trading);
-        } else {
-            let deal = &mut self.deal;
-            // With a constant width, the loops over a short row unroll.
-            match trading.width() {
-                1 => dispatch!(level, simd => trades.run(simd, trading, 1, deal)),
-                2 => dispatch!(level, simd => trades.run(simd, trading, 2, deal)),
-                3 => dispatch!(level, simd => trades.run(simd, trading, 3, deal)),
-                4 => dispatch!(level, simd => trades.run(simd, trading, 4, deal)),
-                width => dispatch!(level, simd => trades.run(simd, trading, width, deal)),
-            }
-        }
+        Trades { key: random.word(), pairs }.run(context, trading, &mut self.trader);
         self.transposer.transpose(level, threads, trading, other);
     }
 }
 
-/// The independent trades of one round.
-struct Trades<'a> {
-    key: u64,
+/// What one thread needs to trade pairs of nodes that have bit rows.
+pub(super) trait RowTrader: Clone + Send {
+    fn trade<S: Simd>(
+        &mut self,
+        simd: S,
+        pair: [u32; 2],
+        rows: [&mut [u64]; 2],
+        random: &mut Random,
+    );
+
+    /// Fetches what else the trades of two coming pairs need.
+    #[inline(always)]
+    fn look_ahead(&self, _soon: [u32; 2], _later: [u32; 2]) {}
+}
+
+#[derive(Clone)]
+pub(super) struct BitTrader {
     is_one_mode: bool,
-    pairs: &'a [[u32; 2]],
+    deal: Deal,
+}
+
+impl BitTrader {
+    pub fn new(kind: Kind, columns: usize) -> Self {
+        Self { is_one_mode: kind.is_one_mode(), deal: Deal::new(columns) }
+    }
+}
+
+impl RowTrader for BitTrader {
+    #[inline(always)]
+    fn trade<S: Simd>(
+        &mut self,
+        simd: S,
+        pair: [u32; 2],
+        rows: [&mut [u64]; 2],
+        random: &mut Random,
+    ) {
+        trade(simd, rows, self.is_one_mode.then_some(pair), random, &mut self.deal);
+    }
+}
+
+/// The independent trades of one round.
+pub(super) struct Trades<'a> {
+    pub key: u64,
+    pub pairs: &'a [[u32; 2]],
 }
 
 impl Trades<'_> {
+    pub fn run(&self, context: Context, rows: &mut BitRows, trader: &mut impl RowTrader) {
+        let level = context.level;
+        // With a constant width, the loops over a short row unroll.
+        match (context.threads, rows.width()) {
+            (2.., _) => self.run_side_by_side(level, rows, trader.clone()),
+            (_, 1) => dispatch!(level, simd => self.run_in_turn(simd, rows, 1, trader)),
+            (_, 2) => dispatch!(level, simd => self.run_in_turn(simd, rows, 2, trader)),
+            (_, 3) => dispatch!(level, simd => self.run_in_turn(simd, rows, 3, trader)),
+            (_, 4) => dispatch!(level, simd => self.run_in_turn(simd, rows, 4, trader)),
+            (_, width) => dispatch!(level, simd => self.run_in_turn(simd, rows, width, trader)),
+        }
+    }
+
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, rows: &mut BitRows, width: usize, deal: &mut Deal) {
+    fn run_in_turn<S: Simd>(
+        &self,
+        simd: S,
+        rows: &mut BitRows,
+        width: usize,
+        trader: &mut impl RowTrader,
+    ) {
         let (stride, words) = (rows.stride(), rows.words_mut());
         for (unit, pairs) in self.pairs.chunks(UNIT_PAIRS).enumerate() {
             let mut random = Random::branch(self.key, unit);
@@ -85,28 +131,36 @@ impl Trades<'_> {
                 if let (5.., Some(&[_, next])) = (width, pairs.get(index + 2)) {
                     prefetch_row(words.as_ptr().wrapping_add(next as usize * stride), width);
                 }
-                let rows = two_rows(words, stride, width, pair);
-                trade(simd, rows, self.is_one_mode.then_some(pair), &mut random, deal);
+                self.look_ahead(unit * UNIT_PAIRS + index, trader);
+                trader.trade(simd, pair, two_rows(words, stride, width, pair), &mut random);
             }
         }
     }
 
-    fn run_side_by_side(&self, level: Level, rows: &mut BitRows) {
+    fn run_side_by_side(&self, level: Level, rows: &mut BitRows, trader: impl RowTrader) {
         let (stride, width) = (rows.stride(), rows.width());
         let mut rows: Vec<_> = rows.words_mut().chunks_mut(stride).collect();
         let mut lend = |node: u32| &mut take(&mut rows[node as usize])[..width];
-        let mut lent: Vec<_> = self.pairs.iter().map(|&pair| (pair, pair.map(&mut lend))).collect();
+        let mut lent: Vec<_> = self.pairs.iter().map(|pair| pair.map(&mut lend)).collect();
         let units = lent.par_chunks_mut(UNIT_PAIRS).enumerate();
-        units.for_each_with(Deal::new(64 * width), |deal, (unit, trades)| {
+        units.for_each_with(trader, |trader, (unit, trades)| {
             let mut random = Random::branch(self.key, unit);
             dispatch!(level, simd => for index in 0..trades.len() {
-                if let Some((_, [_, next])) = trades.get(index + 2) {
+                if let Some([_, next]) = trades.get(index + 2) {
                     prefetch_row(next.as_ptr(), width);
                 }
-                let (pair, [a, b]) = &mut trades[index];
-                trade(simd, [a, b], self.is_one_mode.then_some(*pair), &mut random, deal);
+                let (number, [a, b]) = (unit * UNIT_PAIRS + index, &mut trades[index]);
+                self.look_ahead(number, trader);
+                trader.trade(simd, self.pairs[number], [a, b], &mut random);
             });
         });
+    }
+
+    #[inline(always)]
+    fn look_ahead(&self, number: usize, trader: &impl RowTrader) {
+        if let Some(&[soon, .., later]) = self.pairs.get(number + 2..number + 5) {
+            trader.look_ahead(soon, later);
+        }
     }
 }
 
@@ -164,18 +218,14 @@ fn trade<S: Simd>(
         b[word_b] |= a[word_b] & bit_b;
     }
 
-    let (mut dealt, mut share) = (0, 0);
-    for (a, b) in a.iter().zip(b.iter()) {
-        dealt += u64::from((a ^ b).count_ones());
-        share += u64::from((a & !b).count_ones());
-    }
+    let [dealt, share] = unshared(a, b);
     if dealt <= 64 {
-        let mut bits = deal_word(simd, random, dealt as u32, share as u32);
+        let mut bits = deal_word(simd, random, dealt, share);
         for (a, b) in a.iter_mut().zip(b.iter_mut()) {
             bits = bits.wrapping_shr(hand_out(simd, bits, a, b));
         }
     } else {
-        let mut hand = deal.draw(simd, random, dealt as u32, share as u32);
+        let mut hand = deal.draw(simd, random, dealt, share);
         for (a, b) in a.iter_mut().zip(b.iter_mut()) {
             hand.skip(hand_out(simd, hand.peek(), a, b));
         }
@@ -187,9 +237,20 @@ fn trade<S: Simd>(
     }
 }
 
+/// The neighbours that only one of two rows has, and those among them of the first.
+#[inline(always)]
+pub(super) fn unshared(a: &[u64], b: &[u64]) -> [u32; 2] {
+    let (mut dealt, mut share) = (0, 0);
+    for (a, b) in a.iter().zip(b) {
+        dealt += u64::from((a ^ b).count_ones());
+        share += u64::from((a & !b).count_ones());
+    }
+    [dealt as u32, share as u32]
+}
+
 /// Gives each unshared neighbour to `a` if its bit is set, else to `b`. Returns the bits used.
 #[inline(always)]
-fn hand_out<S: Simd>(simd: S, bits: u64, a: &mut u64, b: &mut u64) -> u32 {
+pub(super) fn hand_out<S: Simd>(simd: S, bits: u64, a: &mut u64, b: &mut u64) -> u32 {
     let unshared = *a ^ *b;
     *a = (*a & *b) | deposit(simd, bits, unshared);
     *b = *a ^ unshared;

@@ -70,36 +70,60 @@ impl ListChain {
         let (lists, other) = trading_first(&mut self.sides, stored);
         let (kind, level, links) = (self.kind, context.level, &mut self.links);
         let key = random.word();
-        let wave = UNIT_PAIRS * WAVE_UNITS * context.threads;
-        for (number, pairs) in pairs.chunks(wave).enumerate() {
-            context.signal.check()?;
-            let trades = Trades { kind, pairs };
-            match &mut self.traders {
-                Traders::Sorted(trader) => {
-                    dispatch!(level, simd => trades.merge_in_turn(simd, trader, lists, links, random))
-                }
-                Traders::Hashed(trader) => {
-                    dispatch!(level, simd => trades.swap_in_turn(simd, trader, lists, links, random))
-                }
-                Traders::Independent(traders) => {
-                    if traders.len() < context.threads {
-                        traders.resize(context.threads, traders[0].clone());
-                    }
-                    let stream = |unit| Random::branch(key, number * wave / UNIT_PAIRS + unit);
-                    trades.swap_side_by_side(
-                        context,
-                        &mut traders[..context.threads],
-                        lists,
-                        stream,
-                    );
+        let waves = pairs.chunks(UNIT_PAIRS * WAVE_UNITS).map(|pairs| Trades { kind, pairs });
+        let waves = waves.take_while(|_| context.signal.check().is_ok());
+        match &mut self.traders {
+            Traders::Sorted(trader) => {
+                for trades in waves {
+                    dispatch!(level, simd => trades.merge_in_turn(simd, trader, lists, links, random));
                 }
             }
+            Traders::Hashed(trader) => {
+                for trades in waves {
+                    dispatch!(level, simd => trades.swap_in_turn(simd, trader, lists, links, random));
+                }
+            }
+            Traders::Independent(traders) => {
+                trade_independently(kind, pairs, key, context, traders, lists)?
+            }
         }
+        context.signal.check()?;
         if links.is_none() {
             self.scatterer.transpose(context.threads, lists, other);
         }
         Ok(())
     }
+
+    /// Frees the scratch memory of a round.
+    pub fn rest(&mut self) {
+        self.scatterer = Scatterer::default();
+    }
+}
+
+/// Runs trades that have no node in common. `traders` has at least one.
+pub(super) fn trade_independently(
+    kind: Kind,
+    pairs: &[[u32; 2]],
+    key: u64,
+    context: Context,
+    traders: &mut Vec<HashedTrader>,
+    lists: &mut Lists,
+) -> Result<()> {
+    if traders.len() < context.threads {
+        traders.resize(context.threads, traders[0].clone());
+    }
+    let wave = UNIT_PAIRS * WAVE_UNITS * context.threads;
+    for (number, pairs) in pairs.chunks(wave).enumerate() {
+        context.signal.check()?;
+        let stream = |unit| Random::branch(key, number * wave / UNIT_PAIRS + unit);
+        Trades { kind, pairs }.swap_side_by_side(
+            context,
+            &mut traders[..context.threads],
+            lists,
+            stream,
+        );
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]

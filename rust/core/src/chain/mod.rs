@@ -12,6 +12,7 @@ mod edge_set;
 mod hashed_trade;
 mod links;
 mod list_chain;
+mod mixed_chain;
 mod pairing;
 mod sorted_trade;
 mod switch_chain;
@@ -23,6 +24,7 @@ use crate::runner::Signal;
 use crate::simd::Level;
 use bit_chain::BitChain;
 use list_chain::ListChain;
+use mixed_chain::MixedChain;
 use switch_chain::SwitchChain;
 
 /// Trading bit rows costs as much as trading lists when they take this much memory an entry.
@@ -32,6 +34,7 @@ const ROOMY_BYTES: usize = 128 << 20;
 const LIST_BYTES_PER_ENTRY: usize = 8;
 /// A thread needs this many entries of a round to be worth waking.
 const ENTRIES_PER_THREAD: usize = 100_000;
+const THREADS_A_LARGE_CHAIN: usize = 4;
 
 /// The independent trades of a round come in units of this many, each with a random stream of its
 /// own, so that any thread may run any unit.
@@ -61,17 +64,38 @@ pub enum Focus {
 pub enum Storage {
     Bits,
     Lists,
+    /// Bit rows for this many first left nodes of a bipartite graph, and lists for the rest.
+    Mixed(u32),
+}
+
+impl Method {
+    /// The left nodes that have bit rows, if the others have lists.
+    pub(crate) fn hubs(self) -> Option<u32> {
+        if let Self::Global(Storage::Mixed(hubs), _) = self { Some(hubs) } else { None }
+    }
+
+    /// How many chains some `workers` should run at once. Large mixed ones share their rounds
+    /// well, so a few threads work on each, which saves memory.
+    pub(crate) fn lanes(self, graph: &Graph, workers: usize) -> usize {
+        let bytes = BitRows::bytes(graph.right().len(), self.hubs().unwrap_or(0) as usize);
+        if self.hubs().is_some() && bytes > ROOMY_BYTES {
+            workers.div_ceil(THREADS_A_LARGE_CHAIN)
+        } else {
+            workers
+        }
+    }
 }
 
 impl Storage {
-    pub fn cheapest(graph: &Graph) -> Self {
+    /// With a `focus` on the left, the graph is numbered by falling degree.
+    pub fn cheapest(graph: &Graph, focus: Focus) -> Self {
         let (n_left, n_right) = (graph.left().len(), graph.right().len());
         let bytes = BitRows::bytes(n_left, n_right) + BitRows::bytes(n_right, n_left);
         let affordable = ROOMY_BYTES.max(LIST_BYTES_PER_ENTRY * graph.n_entries());
         if bytes <= affordable.min(BREAK_EVEN_BYTES_PER_ENTRY * graph.n_entries()) {
             Self::Bits
         } else {
-            Self::Lists
+            graph.dense_head().filter(|_| focus == Focus::Left).map_or(Self::Lists, Self::Mixed)
         }
     }
 }
@@ -88,6 +112,7 @@ struct Context<'a> {
 enum State {
     Bits(BitChain),
     Lists(ListChain),
+    Mixed(MixedChain),
     Switches(SwitchChain),
 }
 
@@ -104,8 +129,31 @@ impl Chain {
         let state = match method {
             Method::Switching => State::Switches(SwitchChain::new(graph, level)),
             Method::Global(Storage::Bits, focus) => State::Bits(BitChain::new(graph, focus, level)),
+            Method::Global(Storage::Mixed(_), _) => {
+                return Self::with_left_order(
+                    graph,
+                    &Vec::from_iter(graph.left().nodes()),
+                    method,
+                    level,
+                );
+            }
             _ => State::Lists(ListChain::new(graph, method)),
         };
+        Self::in_state(graph, state)
+    }
+
+    /// The same with left node `order[i]` as `i`.
+    pub fn with_left_order(graph: &Graph, order: &[u32], method: Method, level: Level) -> Self {
+        match method {
+            Method::Global(Storage::Mixed(hubs), focus) => Self::in_state(
+                graph,
+                State::Mixed(MixedChain::new(graph, order, hubs, focus, level)),
+            ),
+            _ => Self::new(&graph.with_left_order(order.to_vec()), method, level),
+        }
+    }
+
+    fn in_state(graph: &Graph, state: State) -> Self {
         Self {
             kind: graph.kind(),
             state,
@@ -134,18 +182,33 @@ impl Chain {
         signal: &Signal,
     ) -> Result<()> {
         let context = Context { level, threads: signal.threads().min(self.most_threads), signal };
+        if let State::Mixed(chain) = &mut self.state {
+            chain.wake(context);
+        }
         for side in sides {
             signal.check()?;
             match &mut self.state {
                 State::Bits(chain) => chain.round(side, random, context),
                 State::Lists(chain) => chain.round(side, random, context)?,
+                State::Mixed(chain) => chain.round(side, random, context)?,
                 State::Switches(chain) => chain.round(random, context)?,
             }
         }
-        if let State::Switches(chain) = &mut self.state {
-            chain.update_sides(context);
+        match &mut self.state {
+            State::Mixed(chain) => chain.update_sides(),
+            State::Switches(chain) => chain.update_sides(context),
+            _ => {}
         }
         Ok(())
+    }
+
+    /// Frees what the next `run` can restore. Until then, only the right side may be read.
+    pub fn rest(&mut self) {
+        match &mut self.state {
+            State::Lists(chain) => chain.rest(),
+            State::Mixed(chain) => chain.rest(),
+            _ => {}
+        }
     }
 
     /// One side of the current graph.
@@ -154,6 +217,9 @@ impl Chain {
         match &self.state {
             State::Bits(chain) => Adjacency::Bits(&chain.sides[side as usize]),
             State::Lists(chain) => Adjacency::Lists(&chain.sides[side as usize]),
+            State::Mixed(chain) => {
+                Adjacency::Mixed(&chain.bits[side as usize], &chain.lists[side as usize])
+            }
             State::Switches(chain) => Adjacency::Lists(&chain.sides[side as usize]),
         }
     }

@@ -41,11 +41,24 @@ pub(super) enum Pairing {
 
 impl Pairing {
     pub fn matchings(graph: &Graph, focus: Focus) -> [Self; 2] {
-        let mixes = match (focus, graph.kind()) {
-            (Focus::Left, Kind::Bipartite) => [Mix::CLOSE, Mix::WIDE],
-            _ => [Mix::EVEN; 2],
-        };
-        SIDES.map(|side| Self::Matching(Matching::new(graph, side, mixes[side as usize])))
+        SIDES.map(|side| {
+            Self::Matching(Matching::new(graph, side, focus, graph.trading_groups(side)))
+        })
+    }
+
+    /// The same with each left node at its place in `positions`. The first `hubs` meet no others.
+    pub fn in_two_parts(graph: &Graph, focus: Focus, positions: &[u32], hubs: u32) -> [Self; 2] {
+        let parts = graph.trading_groups(Side::Left).into_iter().flat_map(|group| {
+            <[Vec<u32>; 2]>::from(
+                group.into_iter().partition(|&node| positions[node as usize] < hubs),
+            )
+        });
+        let mut left = Matching::new(graph, Side::Left, focus, parts.collect());
+        for node in &mut left.ranked {
+            *node = positions.get(*node as usize).copied().unwrap_or(left.nobody);
+        }
+        let right = Matching::new(graph, Side::Right, focus, graph.trading_groups(Side::Right));
+        [left, right].map(Self::Matching)
     }
 
     pub fn singles(graph: &Graph) -> [Self; 2] {
@@ -89,11 +102,15 @@ pub(super) struct Matching {
 }
 
 impl Matching {
-    fn new(graph: &Graph, side: Side, mix: Mix) -> Self {
+    fn new(graph: &Graph, side: Side, focus: Focus, groups: Vec<Vec<u32>>) -> Self {
+        let mix = match (focus, graph.kind()) {
+            (Focus::Left, Kind::Bipartite) => [Mix::CLOSE, Mix::WIDE][side as usize],
+            _ => Mix::EVEN,
+        };
         let lists = graph.side(side);
         let nobody = lists.len() as u32;
         let (mut ranked, mut reach, mut group_ends) = (Vec::new(), Vec::new(), Vec::new());
-        for group in graph.trading_groups(side) {
+        for group in groups {
             let mut similar = 0;
             reach.extend(group.iter().map(|&node| {
                 let least = (u64::from(lists.degree(node)) * mix.eighths / 8) as u32;

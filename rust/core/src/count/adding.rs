@@ -28,7 +28,7 @@ impl<'a> Addends<'a> {
         let (groups, rest) = chosen.as_chunks();
         let mut last_group = [rows.empty_row(); GROUP];
         last_group[..rest.len()].copy_from_slice(rest);
-        let depth = (usize::BITS - chosen.len().leading_zeros()) as usize;
+        let depth = bits_of(chosen.len());
         Self { rows, groups, last_group: (!rest.is_empty()).then_some(last_group), depth }
     }
 
@@ -50,6 +50,12 @@ impl<'a> Addends<'a> {
     }
 }
 
+/// The planes that a sum of up to `most` needs.
+#[inline(always)]
+pub(super) fn bits_of(most: usize) -> usize {
+    (usize::BITS - most.leading_zeros()) as usize
+}
+
 /// Writes the count of every left node below `before`. `counts` needs a block of slack.
 #[inline(always)]
 pub(super) fn count<S: Simd>(
@@ -59,15 +65,27 @@ pub(super) fn count<S: Simd>(
     before: u32,
     counts: &mut [u32],
 ) {
-    let addends = Addends::new(rows, neighbors);
+    let (addends, blocks) = (Addends::new(rows, neighbors), (before as usize).div_ceil(BLOCK_BITS));
     let mut planes: Planes = [[0; _]; _];
-    for first in (0..before).step_by(BLOCK_BITS) {
-        addends.add(simd, first as usize / BLOCK_BITS, &mut planes);
-        let words = (before - first).div_ceil(64) as usize;
-        let counts = counts[first as usize..][..BLOCK_BITS].as_chunks_mut().0;
-        for (word, counts) in counts.iter_mut().enumerate().take(words) {
-            unpack(simd, &planes[..addends.depth], word, counts);
-        }
+    for block in 0..blocks {
+        addends.add(simd, block, &mut planes);
+        unpack_block(simd, &planes[..addends.depth], block, before, counts);
+    }
+}
+
+/// Writes the counts of one block, as far as `before`.
+#[inline(always)]
+pub(super) fn unpack_block<S: Simd>(
+    simd: S,
+    planes: &[[u64; 8]],
+    block: usize,
+    before: u32,
+    counts: &mut [u32],
+) {
+    let words = (before as usize - block * BLOCK_BITS).div_ceil(64);
+    let counts = counts[block * BLOCK_BITS..][..BLOCK_BITS].as_chunks_mut().0;
+    for (word, counts) in counts.iter_mut().enumerate().take(words) {
+        unpack(simd, planes, word, counts);
     }
 }
 

@@ -46,6 +46,18 @@ impl Ordered {
         Self { graph, classes, positions: inverse(&callers), callers, layout, counting_steps }
     }
 
+    /// The different degrees on the left.
+    pub fn n_degrees(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// A bound on the partners that all left nodes have, if none counts more than `each`.
+    pub fn most_partners(&self, each: u64) -> u64 {
+        let (left, right) = (self.graph.left(), self.graph.right());
+        let wedges = |node| left.of(node).iter().map(|&far| u64::from(right.degree(far) - 1));
+        left.nodes().map(|node| wedges(node).sum::<u64>().min(each)).sum()
+    }
+
     pub(crate) fn position(&self, node: u32) -> Result<u32> {
         check_nodes([node].into_iter(), self.positions.len())?;
         Ok(self.positions[node as usize])

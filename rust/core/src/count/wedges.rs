@@ -11,6 +11,8 @@ use crate::simd::{LANES, load_block};
 
 /// Far ends are counted whenever this many have been copied, while they are still in the cache.
 const BATCH: usize = 2048;
+/// How many neighbours ahead a list is fetched, and twice as far ahead its bounds.
+const LOOKAHEAD: usize = 12;
 
 pub(super) struct WedgeCounter {
     /// The count of each left node; all zero between rows.
@@ -36,7 +38,15 @@ impl WedgeCounter {
     ) -> usize {
         let (running, ends) = (&mut self.running[..], &mut *self.ends);
         let (mut copied, mut found) = (0, 0);
-        for &neighbor in neighbors {
+        let is_far = right.outgrows_cache();
+        for (index, &neighbor) in neighbors.iter().enumerate() {
+            if is_far
+                && let Some(&[soon, .., later]) =
+                    neighbors.get(index + LOOKAHEAD..=index + 2 * LOOKAHEAD)
+            {
+                right.prefetch_span(later);
+                right.prefetch_list(soon);
+            }
             let mut rest = right.span(neighbor);
             loop {
                 let step = load_block(simd, right.all(), rest.start);

@@ -4,10 +4,12 @@
 //! line. From three lines on, that number is odd, which spreads a column of blocks over all the
 //! sets of a cache. Empty rows follow the last node, up to a multiple of 64 and four more.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use crate::simd::{compresses_bytes, set_places, widened};
+use crate::simd::{CACHE_BYTES, compresses_bytes, prefetch, set_places, widened};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -17,6 +19,7 @@ struct CacheLine([u64; 8]);
 pub struct BitRows {
     lines: Vec<CacheLine>,
     rows: usize,
+    columns: usize,
     width: usize,
     stride: usize,
 }
@@ -24,7 +27,13 @@ pub struct BitRows {
 impl BitRows {
     pub fn zeros(rows: usize, columns: usize) -> Self {
         let lines = vec![CacheLine::zeroed(); Self::bytes(rows, columns) / size_of::<CacheLine>()];
-        Self { lines, rows, width: columns.div_ceil(64), stride: Self::stride_for(columns) }
+        Self {
+            lines,
+            rows,
+            columns,
+            width: columns.div_ceil(64),
+            stride: Self::stride_for(columns),
+        }
     }
 
     /// The memory that such a matrix takes.
@@ -59,6 +68,28 @@ impl BitRows {
     #[inline(always)]
     pub(crate) fn bit(&self, row: u32, column: u32) -> u64 {
         self.words()[row as usize * self.stride + column as usize / 64] >> (column % 64) & 1
+    }
+
+    /// The number of rows.
+    pub(crate) fn len(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub(crate) fn n_columns(&self) -> u32 {
+        self.columns as u32
+    }
+
+    /// Whether most rows have left the cache before they are needed again.
+    pub(crate) fn outgrows_cache(&self) -> bool {
+        size_of_val(self.words()) > CACHE_BYTES
+    }
+
+    /// Asks for some words of a row.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, row: u32, words: Range<usize>) {
+        let start = self.words().as_ptr().wrapping_add(row as usize * self.stride);
+        words.step_by(8).for_each(|word| prefetch(start.wrapping_add(word)));
     }
 
     /// The number of a row that is always empty.
@@ -100,6 +131,7 @@ impl BitRows {
     #[inline(always)]
     pub(crate) fn ones_before(&self, row: u32, column: u32) -> u64 {
         let words = &self.words()[row as usize * self.stride..];
+        let column = column.min(self.n_columns());
         let (whole, part) = (column as usize / 64, column % 64);
         let mut ones = u64::from((words[whole] & ((1 << part) - 1)).count_ones());
         for word in &words[..whole] {
@@ -115,18 +147,25 @@ impl BitRows {
         row: u32,
         buffer: &'a mut Vec<u32>,
     ) -> &'a [u32] {
-        dispatch!(level, simd => self.columns_with(simd, row, buffer))
+        dispatch!(level, simd => self.columns_in(simd, row, 0..self.width, buffer))
     }
 
+    /// The same for some of its `words`.
     #[inline(always)]
-    fn columns_with<'a, S: Simd>(&self, simd: S, row: u32, buffer: &'a mut Vec<u32>) -> &'a [u32] {
-        if buffer.len() < self.width * 64 {
-            buffer.resize(self.width * 64, 0);
+    pub(crate) fn columns_in<'a, S: Simd>(
+        &self,
+        simd: S,
+        row: u32,
+        words: Range<usize>,
+        buffer: &'a mut Vec<u32>,
+    ) -> &'a [u32] {
+        if buffer.len() < words.len() * 64 {
+            buffer.resize(words.len() * 64, 0);
         }
         let all_slots = &mut buffer[..];
         let mut found = 0;
-        let words = &self.words()[row as usize * self.stride..][..self.width];
-        for (&word, base) in words.iter().zip((0..).step_by(64)) {
+        let bases = (words.start as u32 * 64..).step_by(64);
+        for (&word, base) in self.words()[row as usize * self.stride..][words].iter().zip(bases) {
             // Both ways write whole steps; the next word overwrites the surplus.
             let slots = &mut all_slots[found..found + 64];
             let ones = word.count_ones() as usize;

@@ -9,7 +9,7 @@ use super::falling;
 use super::scatter::Part;
 use crate::Result;
 use crate::runner::Signal;
-use crate::simd::prefetch;
+use crate::simd::{CACHE_BYTES, LANES, prefetch};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lists {
@@ -26,13 +26,17 @@ impl Lists {
         entries: impl Iterator<Item = (u32, u32)>,
     ) -> Self {
         let mut starts = vec![0; nodes + 1];
-        owners.for_each(|node| starts[node as usize + 1] += 1);
-        for node in 0..nodes {
-            starts[node + 1] += starts[node];
-        }
+        count_starts(&mut starts, owners);
         let mut lists = Self { entries: vec![0; starts[nodes] as usize], starts };
         lists.refill(entries);
         lists
+    }
+
+    /// Overwrites the lists with the transpose of `other`, which has as many entries.
+    pub(crate) fn regroup(&mut self, other: &Self) {
+        self.starts.fill(0);
+        count_starts(&mut self.starts, other.entries.iter().copied());
+        self.refill(other.reversed_entries(other.nodes()));
     }
 
     /// The same on several threads, for the entries that each span of some `items` gives.
@@ -207,6 +211,20 @@ impl Lists {
         prefetch(self.starts.as_ptr().wrapping_add(node as usize));
     }
 
+    /// Asks for the first few cache lines.
+    #[inline(always)]
+    pub(crate) fn prefetch_list(&self, node: u32) {
+        let span = self.span(node);
+        for line in 0..4 {
+            prefetch(self.entries.as_ptr().wrapping_add((span.start + line * LANES).min(span.end)));
+        }
+    }
+
+    /// Whether most lists have left the cache before they are needed again.
+    pub(crate) fn outgrows_cache(&self) -> bool {
+        size_of_val(&self.entries[..]) > CACHE_BYTES
+    }
+
     #[inline(always)]
     pub fn degree(&self, node: u32) -> u32 {
         self.span(node).len() as u32
@@ -251,4 +269,10 @@ impl Lists {
     pub(super) fn reversed_entries(&self, nodes: Range<u32>) -> impl Iterator<Item = (u32, u32)> {
         nodes.flat_map(|node| self.of(node).iter().map(move |&neighbor| (neighbor, node)))
     }
+}
+
+/// Turns zeros into the start of each list, given the node that each entry belongs to.
+fn count_starts(starts: &mut [u32], owners: impl Iterator<Item = u32>) {
+    owners.for_each(|node| starts[node as usize + 1] += 1);
+    (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
 }

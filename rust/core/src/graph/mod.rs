@@ -36,6 +36,11 @@ pub const MAX_ENTRIES: usize = 4_000_000_000;
 /// A number that no node has.
 pub(crate) const NOBODY: u32 = u32::MAX;
 
+/// A hub's row has at most this many bits for each of its edges, and all rows together this many
+/// for each edge of the graph, as its list would have.
+const BITS_A_HUB_EDGE: usize = 256;
+const HUB_BITS_AN_EDGE: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Bipartite,
@@ -143,6 +148,18 @@ impl Graph {
         } else {
             sides.map(Lists::by_falling_degree)
         }
+    }
+
+    /// How many of the first left nodes to keep as bit rows, if only they are dense enough, and
+    /// they hold most edges. That is so for many graphs of ratings, numbered by falling degree.
+    pub fn dense_head(&self) -> Option<u32> {
+        let n_right = self.right().len();
+        let is_dense = |&degree: &u32| degree as usize * BITS_A_HUB_EDGE >= n_right;
+        let affordable = self.n_entries() * HUB_BITS_AN_EDGE / n_right.max(1);
+        let hubs =
+            self.left.degrees().take(affordable).take_while(is_dense).count() as u32 / 64 * 64;
+        let is_worth_it = 2 * self.left.of_first(hubs).len() > self.n_entries();
+        (self.kind == Kind::Bipartite && is_worth_it).then_some(hubs)
     }
 
     /// The same graph with node `order[i]` of each side renumbered to `i`.

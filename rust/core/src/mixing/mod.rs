@@ -19,7 +19,9 @@ use crate::simd::Level;
 
 pub struct Pilot {
     input: Arc<Graph>,
+    method: Method,
     start: Chain,
+    origin: Vec<u64>,
     sentinels: Sentinels,
     /// Each chain is copied from the start when it first runs.
     chains: Vec<Mutex<(Option<Chain>, Random)>>,
@@ -37,12 +39,14 @@ impl Pilot {
     ) -> Self {
         let chains =
             (0..chains).map(|chain| Mutex::new((None, Random::new(seed, Stream::Pilot(chain)))));
-        Self {
-            start: Chain::new(&input, method, level),
-            input,
-            sentinels,
-            chains: chains.collect(),
-        }
+        let start = Chain::new(&input, method, level);
+        let mut pilot =
+            Self { input, method, start, origin: Vec::new(), sentinels, chains: chains.collect() };
+        let mut origin = Vec::new();
+        pilot.measure(&pilot.start, level, &mut pilot.overlap(), &mut origin);
+        pilot.origin = origin;
+        pilot.start.rest();
+        pilot
     }
 
     pub fn sentinels(&self) -> &Sentinels {
@@ -50,16 +54,15 @@ impl Pilot {
     }
 
     /// The sentinels of the input.
-    pub fn origin(&self, level: Level) -> Vec<u64> {
-        let mut values = Vec::new();
-        self.measure(&self.start, level, &mut self.overlap(), &mut values);
-        values
+    pub fn origin(&self) -> &[u64] {
+        &self.origin
     }
 
     /// Runs each chain for an even number of further rounds, and lists its sentinels after each.
     pub fn extend(&self, rounds: usize, runner: &mut Runner) -> Result<Vec<Vec<u64>>> {
         let level = runner.level();
-        runner.map(
+        runner.map_in_lanes(
+            self.method.lanes(&self.input, runner.workers()),
             self.chains.len(),
             (self.chains.len() * rounds) as u64 * round_steps(&self.input),
             |_| self.overlap(),
@@ -72,6 +75,7 @@ impl Pilot {
                     self.measure(chain, level, overlap, &mut trace);
                     signal.report(1);
                 }
+                chain.rest();
                 Ok(trace)
             },
         )

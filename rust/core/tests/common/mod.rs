@@ -21,6 +21,13 @@ pub const METHODS: [Method; 5] = [
     Method::Switching,
 ];
 
+/// Those, and for a bipartite graph the chain that mixes bits and lists.
+pub fn methods_for(graph: &Graph) -> impl Iterator<Item = Method> + use<> {
+    let hubs = (graph.left().len() as u32).div_ceil(3);
+    let mixed = Method::Global(Storage::Mixed(hubs), Focus::Left);
+    METHODS.into_iter().chain((graph.kind() == Kind::Bipartite).then_some(mixed))
+}
+
 /// A one-mode graph gets the larger of the two sizes.
 pub fn graph_of(kind: Kind, sizes: [u32; 2], edges: &[[u32; 2]]) -> Graph {
     let sizes = if kind.is_one_mode() { [sizes[0].max(sizes[1]); 2] } else { sizes };
