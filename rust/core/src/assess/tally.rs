@@ -14,6 +14,7 @@ use super::inbox::{Draws, Inbox, Partners, WINDOW};
 use crate::Result;
 use crate::count::{Classes, Counts};
 use crate::runner::{Runner, lock};
+use crate::simd::prefetch;
 
 /// Each worker has its own collectors while all fit in this much memory. Beyond it workers share
 /// them, and if not even one set fits, every draw goes to the ledger.
@@ -86,17 +87,17 @@ impl<C: Count> Ledger<'_, C> {
     }
 
     /// Enters the counts of some partners, by their classes, without collecting them. Counts of 0
-    /// change nothing. With its own loop, finding a cell need not wait for the last one's store.
+    /// change nothing. A first loop finds the cells and fetches them.
     #[inline(always)]
     fn enter_row(&mut self, draws: impl Iterator<Item = (u32, u32)> + Clone, slots: &mut [u32]) {
         let Totals { sums, squares, at_least, at_most, .. } = &mut self.totals;
         let (sums, squares) = (&mut sums[..], &mut squares[..]);
-        let mut found = 0;
+        let (tails, mut found) = ([&mut at_least[..], &mut at_most[..]], 0);
         for (slot, (class, count)) in slots.iter_mut().zip(draws.clone()) {
             let (cell, is_on_it) = self.index.pool(class as usize).locate(count);
+            prefetch(tails[usize::from(is_on_it)].as_ptr().wrapping_add(cell));
             (*slot, found) = ((cell as u32) << 1 | u32::from(is_on_it), found + 1);
         }
-        let tails = [&mut at_least[..], &mut at_most[..]];
         for (&slot, (class, count)) in slots[..found].iter().zip(draws) {
             let (class, count) = (class as usize, u64::from(count));
             tails[slot as usize & 1][slot as usize >> 1] += C::of(u64::from(count > 0));

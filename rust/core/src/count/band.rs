@@ -11,7 +11,7 @@ use super::adding::{Addends, BLOCK_BITS, Planes, bits_of, unpack_block};
 use crate::graph::BitRows;
 
 const ROWS_A_FETCH: usize = 64;
-const TILE_WORDS: usize = 64;
+const TILE_WORDS: usize = 48;
 
 #[derive(Default)]
 pub(super) struct Band {

@@ -34,7 +34,7 @@ const SMALL_MATRIX_BYTES: usize = 16 << 20;
 /// Beyond this size, only the hubs get bits, if there are any.
 const ROOMY_MATRIX_BYTES: usize = 128 << 20;
 /// Threads share the rows of a sample in runs of this many nodes.
-pub(crate) const BAND_NODES: usize = adding::BLOCK_BITS;
+pub(crate) const BAND_NODES: usize = 2 * adding::BLOCK_BITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
