@@ -89,17 +89,20 @@ def long_tailed(nodes: int, mean: float, spread: float, most: int) -> dict[int, 
     return dict(zip(*np.unique(degrees(centre), return_counts=True), strict=True))
 
 
-def ratings(share: float = 1) -> la.BipartiteGraph:
-    """Netflix's shape, or a `share` of its users: 17,770 x 480,000, with 100 million edges."""
+def ratings() -> la.BipartiteGraph:
+    """Netflix's shape: 17,770 x 480,000, with 100 million edges, and blocks among small nodes."""
     # The model's hubs fall short of their degrees.
-    users, edges = round(480_000 * share), 108.5e6 * share
-    films = long_tailed(17_770, edges / 17_770, 2.35, round(330_000 * share))
-    model = la.BipartiteBTER(films, 0, long_tailed(users, edges / users, 1.25, 17_000), 0)
-    return model.generate(rng=1)
+    edges = 110.6e6
+    films = long_tailed(17_770, edges / 17_770, 2.35, 330_000)
+    users = long_tailed(480_000, edges / 480_000, 1.25, 17_000)
+    return la.BipartiteBTER(films, _closure(films), users, _closure(users)).generate(rng=1)
 
 
 def wide(edges: int) -> la.BipartiteGraph:
     """Ten edges a node on both sides, with long tails, and dense blocks among the small nodes."""
     side = long_tailed(edges // 10, 10, 1.3, round(edges**0.5))
-    closure = {degree: 0.2 / degree**0.5 * (degree < 50) for degree in side}
-    return la.BipartiteBTER(side, closure, side, closure).generate(rng=1)
+    return la.BipartiteBTER(side, _closure(side), side, _closure(side)).generate(rng=1)
+
+
+def _closure(nodes: dict[int, int]) -> dict[int, float]:
+    return {degree: 0.2 / degree**0.5 * (degree < 50) for degree in nodes}

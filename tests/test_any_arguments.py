@@ -68,6 +68,8 @@ CALLS = [
     (la.BTER.ideal, {"n_nodes": 50, "mean_degree": 3, "max_degree": 7, "transitivity": 0.4}),
     (MODEL.scaled, {"factor": 2}),
     (MODEL.generate, {}),
+    (la.distributed.generate, {"model": MODEL, "path": "parts"}),
+    (la.distributed.clustering, {"path": "edges.csv"}),
     (MODEL.blocks, {"rng": 1}),
     (MODEL.save, {"path": "out.json"}),
     (la.ChungLu, {"degrees": [1, 1]}),

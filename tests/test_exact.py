@@ -54,6 +54,25 @@ def test_two_hubs_get_their_exact_mean_and_deviation(m, k, d1, d2, overlap, meth
     assert row["std"] == pytest.approx(exact.std(), rel=0.1)
 
 
+@pytest.mark.parametrize("universal", [62, 63], ids=["both in bits", "one in lists"])
+def test_two_hubs_are_exact_in_a_chain_of_bits_and_lists(universal):
+    """Nodes that have every neighbour make the graph dense at its head, and change no count.
+
+    The limit on the mean is 3.7 standard errors: false alarms about 2e-4 a case.
+    """
+    m, k, d1, d2 = 4000, 5, 2400, 1800
+    edges, exact = two_hubs(m, k, d1, d2, d2).edges(), stats.nchypergeom_fisher(m, d1, d2, 4 / 5)
+    more = np.indices((universal, m)).reshape(2, -1)
+    graph = la.BipartiteGraph.from_edges(
+        np.append(edges["source"], ~more[0]), np.append(edges["target"], more[1])
+    )
+    result = la.assess(graph, rng=1)
+    assert result._space.core.graph().is_mixed()
+    row = result.score([(0, 1)]).iloc[0]
+    assert abs(row["expected"] - exact.mean()) < 0.15 * exact.std()
+    assert row["std"] == pytest.approx(exact.std(), rel=0.1)
+
+
 def test_the_first_sample_of_a_chain_is_already_unbiased():
     """Later samples would hide a short burn-in. False alarms: 1e-4."""
     graph, exact = (

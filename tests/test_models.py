@@ -63,7 +63,7 @@ def test_one_seed_gives_one_simple_graph(model, monkeypatch):
 
 @each_model
 def test_units_drawn_alone_share_no_edge(model):
-    generator, resources = model._generator(1, None), Effort().resources()
+    generator, resources = _core.Generator(model._plan(1, None)), Effort().resources()
     units = generator.units()
     assert units > 2
     parts = np.hstack([generator.edges(unit, unit + 1, resources) for unit in range(units)])

@@ -1,3 +1,4 @@
+from . import distributed as distributed
 from ._assess import assess as assess
 from ._assessment import Assessment as Assessment
 from ._assessment import Diagnostics as Diagnostics
@@ -5,6 +6,7 @@ from ._comparison import Comparison as Comparison
 from ._comparison import compare as compare
 from ._convergence import Convergence as Convergence
 from ._convergence import convergence as convergence
+from ._errors import ClusterError as ClusterError
 from ._errors import FileError as FileError
 from ._errors import InputError as InputError
 from ._errors import InputTypeError as InputTypeError

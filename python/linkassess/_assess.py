@@ -125,17 +125,17 @@ def _observed(space: PairSpace, method: Method, effort: Effort) -> tuple[Observa
 
 
 def _finish(run: Run, observation: Observation, keeper: Checkpoint | None, effort: Effort) -> None:
-    with sampler_for(observation, run.schedule, effort) as sampler:
-        while not run.stopped:
-            goal = run.goal()
-            bar_end = run.n_resamples or max(goal, COMPARED_AT[0])
-            with effort.meter("Sampling", "graphs", bar_end, run.drawn) as on_progress:
-                while run.drawn < goal:
-                    stop, started = goal, time.monotonic()
-                    if keeper:
-                        batches = keeper.stride(sampler.batches_at_once())
-                        stop = min(goal, run.drawn + batches * run.schedule.batch)
-                    sampler.add(range(run.drawn, stop), run.open_tally(observation), on_progress)
-                    run.advance(stop, observation)
-                    if keeper:
-                        keeper.offer(run, time.monotonic() - started)
+    sampler = sampler_for(observation, run.schedule, effort)
+    while not run.stopped:
+        goal = run.goal()
+        bar_end = run.n_resamples or max(goal, COMPARED_AT[0])
+        with effort.meter("Sampling", "graphs", bar_end, run.drawn) as on_progress:
+            while run.drawn < goal:
+                stop, started = goal, time.monotonic()
+                if keeper:
+                    batches = keeper.stride(sampler.batches_at_once())
+                    stop = min(goal, run.drawn + batches * run.schedule.batch)
+                sampler.add(range(run.drawn, stop), run.open_tally(observation), on_progress)
+                run.advance(stop, observation)
+                if keeper:
+                    keeper.offer(run, time.monotonic() - started)

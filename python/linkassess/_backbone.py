@@ -194,11 +194,11 @@ def decide(
         schedule, start = going_on(schedule, samples)
         null.forget_order()
         tally = deepcopy(null.tally)
-        with sampler_for(null.observation, schedule, effort) as sampler:
-            while wants_more():
-                more = min(verdict.samples, limit - verdict.samples)
-                with effort.meter("Sampling for undecided pairs", "graphs", more) as on_progress:
-                    sampler.add(range(start, start + more), tally, on_progress)
-                verdict = Verdict(replace(null, tally=tally), verdict.samples + more, criteria)
-                start += math.ceil(more / schedule.batch) * schedule.batch
+        sampler = sampler_for(null.observation, schedule, effort)
+        while wants_more():
+            more = min(verdict.samples, limit - verdict.samples)
+            with effort.meter("Sampling for undecided pairs", "graphs", more) as on_progress:
+                sampler.add(range(start, start + more), tally, on_progress)
+            verdict = Verdict(replace(null, tally=tally), verdict.samples + more, criteria)
+            start += math.ceil(more / schedule.batch) * schedule.batch
     return verdict

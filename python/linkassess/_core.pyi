@@ -24,6 +24,7 @@ __all__ = [
     "Resources",
     "Sampler",
     "Samples",
+    "WedgeLottery",
     "Wedges",
     "butterflies",
     "distances",
@@ -225,6 +226,18 @@ class Wedges:
         """For each (least degree, most, draws): the closed wedges with 1, 2 and 3 nodes in it."""
 
     def triangles(self, edges: _Edges, wanted: int, key: int, resources: Resources) -> _U32: ...
+
+@final
+class WedgeLottery:
+    """The draws of `Wedges.closed`, from no more than `Wedges.classes`."""
+
+    def __new__(
+        cls, classes: _I64, bins: Sequence[tuple[int, int, int]], weighting: str, key: int
+    ) -> Self: ...
+    def units(self) -> int: ...
+    def draw(self, start: int, stop: int) -> _U32:
+        """A row for each wedge of these units: its bin, the rank of its centre by falling degree,
+        and two places among the neighbours of that."""
 
 @final
 class Arcs:

@@ -47,6 +47,10 @@ class MissingFileError(FileError, FileNotFoundError):
     """There is no file at this path."""
 
 
+class ClusterError(LinkAssessError, RuntimeError):
+    """A cluster cannot be reached, or cannot finish a task."""
+
+
 class MissingExtraError(LinkAssessError, ImportError):
     """A call needs a package that linkassess does not install by default."""
 
@@ -67,6 +71,8 @@ def opening(name: str) -> Iterator[None]:
     """Around the use of a file."""
     try:
         yield
+    except FileError:
+        raise
     except FileNotFoundError:
         raise MissingFileError(f"{name}: no such file") from None
     except OSError as error:

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
-from linkassess._errors import FileError, InputError, InputTypeError
+from linkassess._errors import FileError, InputError, InputTypeError, opening
 
 Destination: TypeAlias = str | os.PathLike[str]
 
@@ -41,8 +41,18 @@ def format_of(path: Path) -> str:
     return (Path(path.stem) if is_packed else path).suffix.lower()
 
 
+def files_in(folder: Path) -> list[Path]:
+    """The parts of a data set. Spark and others begin the names of their own notes with . or _."""
+    with opening(str(folder)):
+        files = sorted(file for file in folder.iterdir() if not file.name.startswith((".", "_")))
+    if inner := [file for file in files if file.is_dir()]:
+        raise InputError(f"{folder}: it holds the folder {inner[0].name}, and not only files")
+    return files
+
+
 def check_spares(path: Path, inputs: Iterable[Path | None]) -> None:
-    if path.exists() and any(each and each.exists() and each.samefile(path) for each in inputs):
+    sources = [each for each in inputs if each and each.exists()]
+    if path.exists() and any(each.samefile(at) for each in sources for at in (path, path.parent)):
         raise InputError(f"{path}: the output would overwrite an input")
 
 

@@ -116,6 +116,9 @@ class PooledNull:
         for cached in ("ranks", "ranking"):
             vars(self).pop(cached, None)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PooledNull, (self.observation, self.tally)
+
     def _tails(self, cells: Cells) -> Floats:
         return np.maximum(self.reached(cells, "greater") / self.draws(cells), TAIL_FLOOR)
 

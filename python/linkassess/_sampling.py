@@ -1,7 +1,5 @@
 """Draws the samples of an assessment into a tally, here or on a cluster."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Protocol
 
 from linkassess import _core
@@ -20,7 +18,8 @@ class Sampler(Protocol):
 
 class LocalSampler:
     def __init__(self, observed: _core.Observed, schedule: Schedule, effort: Effort) -> None:
-        self._core, self._effort = _core.Sampler(observed, schedule, effort.resources()), effort
+        self.observed, self._effort = observed, effort
+        self._core = _core.Sampler(observed, schedule, effort.resources())
 
     def batches_at_once(self) -> int:
         return self._core.lanes(self._effort.resources())
@@ -30,23 +29,17 @@ class LocalSampler:
         self._core.add(samples.start, samples.stop, tally, self._effort.resources(on_progress))
 
 
-@contextmanager
-def sampler_for(observation: Observation, schedule: Schedule, effort: Effort) -> Iterator[Sampler]:
+def sampler_for(observation: Observation, schedule: Schedule, effort: Effort) -> Sampler:
     # A result may outlive its cluster, and the samples are the same anywhere.
     if effort.client is None or effort.client.status != "running":
-        yield LocalSampler(observation.core, schedule, effort)
-    else:
-        from linkassess.distributed._chains import cluster_sampler
+        return LocalSampler(observation.core, schedule, effort)
+    from linkassess.distributed._chains import ClusterSampler
 
-        with cluster_sampler(observation, schedule, effort) as sampler:
-            yield sampler
+    return ClusterSampler(observation, schedule, effort)
 
 
 def tally_of(observation: Observation, schedule: Schedule, samples: int, effort: Effort) -> Tally:
     tally = Tally.empty(observation.core)
-    with (
-        sampler_for(observation, schedule, effort) as sampler,
-        effort.meter("Sampling", "graphs", samples) as on_progress,
-    ):
-        sampler.add(range(samples), tally, on_progress)
+    with effort.meter("Sampling", "graphs", samples) as on_progress:
+        sampler_for(observation, schedule, effort).add(range(samples), tally, on_progress)
     return tally

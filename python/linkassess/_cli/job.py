@@ -9,9 +9,11 @@ import linkassess as la
 from linkassess._cli.names import Names
 from linkassess._cli.options import (
     Command,
+    connect,
     method_option,
     read,
     reading_options,
+    scheduler_option,
     start_reporting,
     together,
 )
@@ -33,6 +35,10 @@ def job_options(command: Command) -> Command:
         method_option,
         click.option("--side", type=click.Choice(SIDES), help="Whose pairs.  [default: left]"),
         click.option("--n-resamples", type=int, help="Graphs to draw.  [default: until settled]"),
+        click.option(
+            "--checkpoint", type=Path, metavar="FILE", help="Keep the samples here, and resume."
+        ),
+        scheduler_option,
     )(command)
 
 
@@ -45,6 +51,8 @@ class Job:
         side: Side | None,
         n_resamples: int | None,
         method: Method,
+        checkpoint: Path | None,
+        scheduler: str | None,
         seed: int | None,
         workers: int | None,
         labels: str | None,
@@ -54,6 +62,7 @@ class Job:
     ) -> None:
         check_destination(plot, [file, labels], FIGURE_FORMATS)
         progress = start_reporting(quiet)
+        client = connect(scheduler)
         self.names = Names.read(labels, reading["encoding"])
         graph = read(file, {**reading, "side": side}, ids_may_overlap=True)
         if isinstance(graph, la.DiGraph):
@@ -64,6 +73,7 @@ class Job:
         self.names.check(self.ids)
         self.effort: dict[str, Any] = {"workers": workers, "progress": progress}
         self._sampling: dict[str, Any] = {"n_resamples": n_resamples, "method": method, "rng": seed}
+        self._sampling |= {"checkpoint": checkpoint, "client": client}
 
     def assess(self) -> la.Assessment:
         result = la.assess(self.graph, side=self.side or "left", **self._sampling, **self.effort)

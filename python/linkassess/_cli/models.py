@@ -6,9 +6,16 @@ from typing import Any
 import click
 
 import linkassess as la
-from linkassess._cli.options import format_options, read, running_options, start_reporting
+from linkassess._cli.options import (
+    connect,
+    format_options,
+    read,
+    running_options,
+    scheduler_option,
+    start_reporting,
+)
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
-from linkassess._formats import GRAPH_FORMATS
+from linkassess._formats import GRAPH_FORMATS, ending_of
 from linkassess._graph import AnyGraph
 from linkassess._log import logger
 from linkassess._resources import seed_from
@@ -37,17 +44,18 @@ def _flags(names: Any) -> str:
     )
 
 
-def _fitted(name: str, graph: AnyGraph, **options: Any) -> la.Model[Any]:
+def _fitted(name: str, graph: AnyGraph, effort: dict[str, Any], **options: Any) -> la.Model[Any]:
     model, kind = MODELS[name]
     if graph._kind != kind and (name, graph._kind) != ("kronecker", "directed"):
         other = next(other for other, (_, fits) in MODELS.items() if fits == graph._kind)
         raise click.UsageError(f"{name} fits {kind} graphs; for this one, use {other}")
-    fitted: la.Model[Any] = model.fit(graph, **options)
+    counts_triangles = model in (la.BTER, la.BipartiteBTER)
+    fitted: la.Model[Any] = model.fit(graph, **options, **(effort if counts_triangles else {}))
     return fitted
 
 
 def _model(
-    name: str, file: str | None, options: dict[str, Any]
+    name: str, file: str | None, options: dict[str, Any], effort: dict[str, Any]
 ) -> tuple[la.Model[Any], AnyGraph | None]:
     """A model, and the graph that it was fitted to, if any."""
     given = {key: value for key in ALL_PARAMETERS if (value := options.pop(key)) is not None}
@@ -63,7 +71,7 @@ def _model(
         return la.load_model(name), None
     if file:
         graph = read(file, options, default=MODELS[name][1])
-        return _fitted(name, graph, **given), graph
+        return _fitted(name, graph, effort, **given), graph
     if not free or set(free[:n_needed]) - given.keys():
         other_way = f", or {_flags(free[:n_needed])}" if free else ""
         raise click.UsageError(f"{name} needs a FILE to fit{other_way}")
@@ -93,6 +101,7 @@ def _model(
 @click.option("--noise", type=float, help="Its noise.  [default: 0]")
 @click.option("--shuffle/--no-shuffle", default=None, help="Whether to number nodes at random.")
 @click.option("--blocks", type=Path, metavar="FILE", help="For bter, write each node's block.")
+@scheduler_option
 @format_options
 @running_options(labels=False)
 def generate(
@@ -101,6 +110,7 @@ def generate(
     factor: float | None,
     shuffle: bool | None,
     blocks: Path | None,
+    scheduler: str | None,
     seed: int | None,
     workers: int | None,
     output: Path | None,
@@ -111,7 +121,8 @@ def generate(
     """List the edges of a graph from a MODEL, fitted to FILE or made from options.
 
     MODEL is bter, chung-lu, kronecker, reciprocal-chung-lu, bipartite-bter, or a saved model.
-    -o NAME.json saves the model in place of a graph. --plot compares the graph with FILE.
+    -o NAME.json saves the model in place of a graph. -o FOLDER, with no ending, writes Parquet
+    parts, for a graph of any size. --plot compares the graph with FILE.
 
     \b
     Examples:
@@ -119,19 +130,26 @@ def generate(
       linkassess generate bter friends.txt -o model.json
       linkassess generate model.json --seed 1 -o edges.csv
       linkassess generate kronecker --scale 20 --noise 0.1 -o graph500.parquet
+      linkassess generate model.json --factor 10000 -o edges/ --scheduler tcp://head:8786
     """
     inputs = [file, model]
-    check_destination(output, inputs, [*GRAPH_FORMATS, ".json"])
+    folder = output if output and not ending_of(output) else None
+    check_destination(None if folder else output, inputs, [*GRAPH_FORMATS, ".json"])
     check_destination(blocks, inputs)
     check_destination(plot, inputs, FIGURE_FORMATS)
     is_saved = output is not None and output.suffix.lower() == ".json"
     if is_saved and (blocks or plot):
         raise click.UsageError("--blocks and --plot need a graph, but -o asks for the model")
+    if scheduler and not folder:
+        raise click.UsageError("--scheduler needs -o FOLDER, on a disk that the workers share")
+    if folder and plot:
+        raise click.UsageError("--plot needs a graph in memory, but -o asks for a folder")
     if blocks and output and blocks.resolve() == output.resolve():
         raise click.UsageError("--blocks and -o name the same file")
     effort: dict[str, Any] = {"workers": workers, "progress": start_reporting(quiet)}
 
-    chosen, real = _model(model, file, options)
+    client = connect(scheduler)
+    chosen, real = _model(model, file, options, effort)
     if factor is not None:
         if not isinstance(chosen, la.BTER | la.BipartiteBTER):
             raise click.UsageError("--factor is for bter and bipartite-bter")
@@ -142,14 +160,22 @@ def generate(
         return chosen.save(output)
 
     seed = seed_from(seed)
-    graph = chosen.generate(rng=seed, shuffle=shuffle, **effort)
-    logger.info(f"{repr(graph).partition(': ')[2][:-1]}, seed {seed}")
-    deliver_graph(graph, output)
+    if folder:
+        parts = la.distributed.generate(
+            chosen, folder, client=client, rng=seed, shuffle=shuffle, **effort
+        )
+        logger.info(f"{parts.n_edges:,} edges in {parts.n_parts:,} parts, seed {seed}")
+    else:
+        graph = chosen.generate(rng=seed, shuffle=shuffle, **effort)
+        logger.info(f"{repr(graph).partition(': ')[2][:-1]}, seed {seed}")
+        deliver_graph(graph, output)
     if blocks and isinstance(chosen, la.BTER):
         groups = chosen.blocks(rng=seed, shuffle=shuffle).rename("group")
         deliver([groups.reset_index()], blocks)
+    if plot is None:
+        return None
     if real is None:
-        linked = graph.to_undirected() if plot and isinstance(graph, la.DiGraph) else graph
+        linked = graph.to_undirected() if isinstance(graph, la.DiGraph) else graph
         return draw(lambda: la.clustering(linked, **effort).plot(), plot)
     return draw(lambda: la.compare(real, {model: graph}, **effort).plot(), plot)
 
@@ -192,7 +218,7 @@ def compare(
     fitting = [name for name, (_, fits) in MODELS.items() if fits == real._kind]
     for name in models or ([] if others else fitting):
         try:
-            graphs[name] = _fitted(name, real).generate(rng=seed, **effort)
+            graphs[name] = _fitted(name, real, effort).generate(rng=seed, **effort)
         except la.InputError as error:
             if models:
                 raise

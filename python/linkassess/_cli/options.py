@@ -12,6 +12,7 @@ import click
 
 import linkassess as la
 from linkassess._cli.output import FIGURE_FORMATS
+from linkassess._errors import extra
 from linkassess._formats import TABLE_FORMATS
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import Kind
@@ -22,6 +23,7 @@ from linkassess._reading.request import LAYOUT_OPTIONS, Request
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+CONNECT_SECONDS = 10
 TWO_MODE_OPTIONS = ("bipartite", "left", "right", "side")
 ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target", "missing", "spurious")
 # These only tell the kind, and are not for the readers.
@@ -84,6 +86,26 @@ method_option = click.option(
     show_default=True,
     help="The chain. All give the same distribution.",
 )
+
+
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
+)
+
+
+def connect(scheduler: str | None) -> Any:
+    """A client until the command ends, if there is a `scheduler`."""
+    if scheduler is None:
+        return None
+    with extra("distributed"):
+        from distributed import Client
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise la.ClusterError(f"there is no Dask scheduler at {scheduler}: {error}") from None
+    if not client.nthreads():
+        logger.warning(f"{scheduler} has no workers yet; waiting for them")
+    return click.get_current_context().with_resource(client)
 
 
 def running_options(*, labels: bool = True) -> Callable[[Command], Command]:

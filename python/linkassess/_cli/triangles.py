@@ -10,15 +10,20 @@ import linkassess as la
 from linkassess._cli.names import Names
 from linkassess._cli.options import (
     Command,
+    connect,
     read,
     reading_options,
     running_options,
+    scheduler_option,
     start_reporting,
     together,
 )
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw
 from linkassess._log import logger
 from linkassess._resources import seed_from
+
+PIECEWISE_OPTIONS = ("source", "target", "weight", "min_weight", "sep", "header", "encoding")
+IMPLIED = (("undirected", True), ("layout", "edges"))
 
 
 def sampling_options(command: Command) -> Command:
@@ -60,14 +65,28 @@ def _with_names(nodes: pd.DataFrame, names: Names) -> pd.DataFrame:
     return nodes.assign(node=ids.where(nodes["side"] == "right", names.of(pd.Index(ids))))
 
 
+def _piecewise(by: str | None, reading: dict[str, Any]) -> dict[str, Any]:
+    """The options for reading a graph that stays in files."""
+    given = {name: value for name, value in reading.items() if value is not None}
+    given = {name: value for name, value in given.items() if (name, value) not in IMPLIED}
+    unwanted = [name.replace("_", "-") for name in given if name not in PIECEWISE_OPTIONS]
+    if unwanted := unwanted + [f"by {by}"] * (by in ("degree", "node")):
+        raise click.UsageError(f"--{unwanted[0]} does not go with --scratch or --scheduler")
+    return given
+
+
 @click.command()
 @reading_options
 @click.option("--by", type=click.Choice(["degree", "bin", "node"]), help="List a row for each.")
 @sampling_options
+@click.option("--scratch", type=Path, metavar="FOLDER", help="Sort FILE in here, not in memory.")
+@scheduler_option
 @running_options()
 def clustering(
     file: str,
     by: str | None,
+    scratch: Path | None,
+    scheduler: str | None,
     error: float | None,
     n_wedges: int | None,
     confidence: float,
@@ -82,6 +101,7 @@ def clustering(
     """Measure the clustering of FILE (- for standard input), an undirected graph by default.
 
     In a bipartite graph, it counts butterflies. --plot draws degrees and clustering by degree.
+    With --scratch or --scheduler, FILE may be of any size, or a folder, and wedges are sampled.
 
     \b
     Examples:
@@ -93,17 +113,29 @@ def clustering(
     check_destination(plot, [file, labels], FIGURE_FORMATS)
     if by == "node" and (error, n_wedges) != (None, None):
         raise click.UsageError("--by node needs exact counts; leave out --error and --n-wedges")
-    progress = start_reporting(quiet)
+    options: dict[str, Any] = {
+        "error": error,
+        "n_wedges": n_wedges,
+        "confidence": confidence,
+        "rng": seed,
+    }
+    options |= {"workers": workers, "progress": start_reporting(quiet)}
     names = Names.read(labels, reading["encoding"])
-    graph = read(file, reading, default="undirected")
-    if isinstance(graph, la.DiGraph):
-        raise click.UsageError("for a directed graph, use `linkassess triangles`")
-    if by == "bin" and isinstance(graph, la.BipartiteGraph):
-        raise click.UsageError("a bipartite graph has no bins; give --by degree")
-    names.check(graph._labels[0])
+    result: la.Clustering | la.BipartiteClustering
+    if scratch or scheduler:
+        options |= _piecewise(by, reading)
+        result = la.distributed.clustering(
+            file, client=connect(scheduler), scratch=scratch, **options
+        )
+    else:
+        graph = read(file, reading, default="undirected")
+        if isinstance(graph, la.DiGraph):
+            raise click.UsageError("for a directed graph, use `linkassess triangles`")
+        if by == "bin" and isinstance(graph, la.BipartiteGraph):
+            raise click.UsageError("a bipartite graph has no bins; give --by degree")
+        names.check(graph._labels[0])
+        result = la.clustering(graph, **options)
 
-    sampling = {"error": error, "n_wedges": n_wedges, "confidence": confidence, "rng": seed}
-    result = la.clustering(graph, **sampling, workers=workers, progress=progress)
     is_sampled = isinstance(result, la.Clustering) and _log_sampling(result)
     if by is None:
         table = _overall(result, is_sampled)

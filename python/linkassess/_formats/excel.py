@@ -135,7 +135,7 @@ def write(graph: AnyGraph, file: BinaryIO, _ending: str) -> None:
     if any(map(len, sides := isolated(graph))):
         columns = {
             name: pd.Series(side, dtype=object)
-            for name, side in zip(end_names(graph), sides, strict=False)
+            for name, side in zip(end_names(graph._kind), sides, strict=False)
         }
         sheets[ISOLATED] = iter([pd.DataFrame(columns)])
     _write_sheets(sheets, file)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from linkassess._errors import InputError, check_count, first
 from linkassess._graph import AnyGraph
+from linkassess._graph.base import Kind
 from linkassess._labels import Labels, joined
 from linkassess._log import logger
 from linkassess._reading.cells import Mask, to_labels
@@ -17,9 +18,9 @@ from linkassess._reading.cells import Mask, to_labels
 MAX_MATRIX_CELLS, CELLS_A_TABLE = 10**9, 2**22
 
 
-def end_names(graph: AnyGraph) -> list[str]:
+def end_names(kind: Kind) -> list[str]:
     """The columns of a list of edges. They tell a reader whether there are two sides."""
-    return ["left", "right"] if graph._kind == "bipartite" else ["source", "target"]
+    return ["left", "right"] if kind == "bipartite" else ["source", "target"]
 
 
 def as_text(labels: Labels, *, trimmed: bool = False) -> Labels:
@@ -47,7 +48,9 @@ def with_cell_labels(graph: AnyGraph) -> AnyGraph:
 
 
 def edge_tables(graph: AnyGraph) -> Iterator[pd.DataFrame]:
-    return (table.set_axis(end_names(graph), axis="columns") for table in graph._edge_tables())
+    return (
+        table.set_axis(end_names(graph._kind), axis="columns") for table in graph._edge_tables()
+    )
 
 
 def isolated(graph: AnyGraph) -> list[Labels]:

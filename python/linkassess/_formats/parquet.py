@@ -1,23 +1,28 @@
 """Parquet: columns of edges. Its metadata keeps the kind of graph and the isolated nodes."""
 
+from __future__ import annotations
+
 import base64
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile, ParquetWriter
+from pyarrow.parquet import ParquetFile, ParquetWriter, write_table
 
-from linkassess._errors import InputError, InputTypeError, LinkAssessError
+from linkassess._errors import FileError, InputError, InputTypeError, LinkAssessError
+from linkassess._files import files_in, format_of
 from linkassess._formats.labels import edge_tables, end_names, isolated
 from linkassess._graph import AnyGraph
-from linkassess._graph.base import KINDS
-from linkassess._labels import Labels, as_labels, number
+from linkassess._graph.base import KINDS, Kind
+from linkassess._labels import Labels, Nodes, as_labels, joined, number
 from linkassess._memory import check_memory
 from linkassess._reading.columns import look_like_matrix, names_sides, positions, wanted_columns
 from linkassess._reading.file import SMALLER_FILE, File
@@ -29,63 +34,108 @@ BYTES_A_ROW = 80
 
 
 def read(file: File, request: Request) -> Found:
-    if request.layout != "edges":
-        raise InputError(f"{file.name}: a Parquet file is read as edges, and has no other layout")
-    request.only("a Parquet file", *COLUMN_OPTIONS, "min_weight")
+    """Of a file, or of a folder of such files."""
+    if file.path and file.path.is_dir():
+        paths = files_in(file.path)
+        if not paths or any(format_of(path) != ".parquet" for path in paths):
+            raise FileError(f"{file.name}: this is a folder, and not one of .parquet files")
+        parts = {str(Path(file.name, path.name)): path for path in paths}
+        return _read(file.name, parts, request)
+    return _read(file.name, {file.name: pa.BufferReader(file.data)}, request)
+
+
+@contextmanager
+def opened(source: Any, name: str | None = None) -> Iterator[Any]:
     try:
-        return _read(file.name, ParquetFile(pa.BufferReader(file.data)), request)
+        yield ParquetFile(source)
     except LinkAssessError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         problem = str(error).strip().partition("\n")[0]
-        raise InputError(f"{file.name}: not readable as Parquet: {problem}") from None
+        raise InputError(f"{name or source}: not readable as Parquet: {problem}") from None
 
 
-def _read(name: str, parquet: Any, request: Request) -> Found:
-    names, rows = parquet.schema_arrow.names, parquet.metadata.num_rows
-    check_memory(f"reading {rows:,} rows", BYTES_A_ROW * rows, SMALLER_FILE)
-    about = json.loads((parquet.schema_arrow.metadata or {}).get(KEY, "{}"))
-    if about.get("version", VERSION) > VERSION:
-        raise InputError(f"{name}: a newer linkassess wrote this file; upgrade to open it")
-    declared = about.get("kind") if about.get("kind") in KINDS else None
-    if request.kind is None and names_sides(names):
-        declared = "bipartite"
-    kind = request.kind_for(name, declared)
+class Columns(NamedTuple):
+    """Where one file has its edges."""
 
-    ends = request.ends(kind)
-    wanted = wanted_columns(request, kind, names)
-    if any(wanted[role] is None for role in ends):
-        _refuse_doubt(name, parquet, " and ".join(ends))
-    places = positions(name, wanted, names, len(names))
-    if max(places.values()) >= len(names):
-        raise InputError(f"{name}: edges need two columns, but it has {names}")
-    table = parquet.read([names[at] for at in places.values()])
-    table.validate(full=True)
-    columns = {role: table[names[at]] for role, at in places.items()}
-    for role, column in columns.items():
-        if column.null_count:
-            row = column.is_null().index(True).as_py() + 1
-            raise InputError(f"{name}, row {row}: the {role} column is empty")
+    file: str
+    request: Request
+    kind: Kind
+    declared: Kind | None
+    # By role.
+    names: dict[str, str]
+    isolated: dict[str, str]
 
-    sides = [as_labels(f"{name}: the {role} column", columns[role]) for role in ends]
-    if "weight" in columns:
+    @staticmethod
+    def of(name: str, parquet: Any, request: Request) -> Columns:
+        if request.layout != "edges":
+            raise InputError(f"{name}: a Parquet file is read as edges, and has no other layout")
+        request.only("a Parquet file", *COLUMN_OPTIONS, "min_weight")
+        names = parquet.schema_arrow.names
+        about = json.loads((parquet.schema_arrow.metadata or {}).get(KEY, "{}"))
+        if about.get("version", VERSION) > VERSION:
+            raise InputError(f"{name}: a newer linkassess wrote this file; upgrade to open it")
+        declared = about.get("kind") if about.get("kind") in KINDS else None
+        if request.kind is None and names_sides(names):
+            declared = "bipartite"
+        kind = request.kind_for(name, declared)
+
+        ends, wanted = request.ends(kind), wanted_columns(request, kind, names)
+        if any(wanted[role] is None for role in ends):
+            _refuse_doubt(name, parquet, " and ".join(ends))
+        places = positions(name, wanted, names, len(names))
+        if max(places.values()) >= len(names):
+            raise InputError(f"{name}: edges need two columns, but it has {names}")
+        by_role = {role: names[at] for role, at in places.items()}
+        return Columns(name, request, kind, declared, by_role, about.get("isolated", {}))
+
+    def ends(self, table: Any, first_row: int) -> list[Labels]:
+        """The labels at the two ends of the edges in some rows."""
+        table.validate(full=True)
+
+        def error(at: int, problem: str) -> InputError:
+            return InputError(f"{self.file}, row {first_row + at + 1}: {problem}")
+
+        columns = {role: table[name] for role, name in self.names.items()}
+        for role, column in columns.items():
+            if column.null_count:
+                raise error(column.is_null().index(True).as_py(), f"the {role} column is empty")
+        roles = self.request.ends(self.kind)
+        sides = [as_labels(f"{self.file}: the {role} column", columns[role]) for role in roles]
+        if "weight" not in columns:
+            return sides
         weights = columns["weight"].cast(pa.float64(), safe=False).to_numpy()
-        is_edge = request.is_edge(
-            weights,
-            lambda at, problem: InputError(
-                f"{name}, row {at + 1}: the weight {weights[at]:g} {problem}"
-            ),
+        is_edge = self.request.is_edge(
+            weights, lambda at, problem: error(at, f"the weight {weights[at]:g} {problem}")
         )
-        sides = [side[is_edge] for side in sides]
-    spare = [_decoded(about.get("isolated", {}).get(names[places[role]])) for role in ends]
+        return [side[is_edge] for side in sides]
+
+
+def _read(name: str, parts: dict[str, Any], request: Request) -> Found:
+    rows = 0
+    for part, source in parts.items():
+        with opened(source, part) as parquet:
+            rows += parquet.metadata.num_rows
+    check_memory(f"reading {rows:,} rows", BYTES_A_ROW * rows, SMALLER_FILE)
+    found = []
+    for part, source in parts.items():
+        with opened(source, part) as parquet:
+            columns = Columns.of(part, parquet, request)
+            names = [columns.names[role] for role in request.ends(columns.kind)]
+            spare = [_decoded(columns.isolated.get(name)) for name in names]
+            found.append(columns.ends(parquet.read(list(columns.names.values())), 0) + spare)
+            ignored = [n for n in parquet.schema_arrow.names if n not in columns.names.values()]
+    *sides, left_spare, right_spare = (joined(*labels) for labels in zip(*found, strict=True))
+
     is_text = [side.inferred_type == "string" for side in sides]
-    if kind != "bipartite" and rows and is_text[0] != is_text[1]:
+    if columns.kind != "bipartite" and rows and is_text[0] != is_text[1]:
         raise InputError(f"{name}: one end is text and the other is not, so they share no node")
-    found = Found.of_columns(kind, partial(number, name), sides, spare, rows).led_both_ways(
-        declared
+    spare = [left_spare, right_spare]
+    graph = Found.of_columns(columns.kind, partial(number, name), sides, spare, rows)
+    is_assumed = not (request.kind or columns.declared)
+    return replace(
+        graph.led_both_ways(columns.declared), ignored_columns=tuple(ignored), is_assumed=is_assumed
     )
-    ignored = tuple(column for at, column in enumerate(names) if at not in places.values())
-    return replace(found, ignored_columns=ignored, is_assumed=not (request.kind or declared))
 
 
 def _refuse_doubt(name: str, parquet: Any, roles: str) -> None:
@@ -107,10 +157,21 @@ def _refuse_doubt(name: str, parquet: Any, roles: str) -> None:
 
 def write(graph: AnyGraph, file: BinaryIO, ending: str) -> None:
     types = [_as_arrow(labels).type for labels in graph._labels]
-    spare = dict(zip(end_names(graph), map(_encoded, isolated(graph)), strict=False))
-    about = json.dumps({"version": VERSION, "kind": graph._kind, "isolated": spare})
-    schema = pa.schema(zip(end_names(graph), types, strict=True), {KEY: about})
-    write_tables(edge_tables(graph), file, ending, schema)
+    spare = dict(zip(end_names(graph._kind), map(_encoded, isolated(graph)), strict=False))
+    write_tables(edge_tables(graph), file, ending, _schema(graph._kind, types, spare))
+
+
+def write_part(kind: Kind, ends: tuple[Nodes, Nodes], file: BinaryIO) -> None:
+    """Sorted edges between numbers. Not every reader knows unsigned integers."""
+    schema = _schema(kind, [pa.int32()] * 2, {})
+    table = pa.table([nodes.view(np.int32) for nodes in ends], schema)
+    encodings = dict(zip(schema.names, ["DELTA_BINARY_PACKED", "PLAIN"], strict=True))
+    write_table(table, file, use_dictionary=False, column_encoding=encodings, compression="none")
+
+
+def _schema(kind: Kind, types: list[Any], spare: dict[str, str]) -> Any:
+    about = json.dumps({"version": VERSION, "kind": kind, "isolated": spare})
+    return pa.schema(zip(end_names(kind), types, strict=True), {KEY: about})
 
 
 def write_tables(

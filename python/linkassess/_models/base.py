@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import pandas as pd
 
 from linkassess import _core
-from linkassess._errors import InputError, check_count, check_flag, opening
+from linkassess._errors import InputError, TooLargeError, check_flag, opening
 from linkassess._files import Destination, as_path, written_whole
 from linkassess._graph.base import BYTES_TO_SORT, LabelledGraph, check_nodes
 from linkassess._labels import Nodes
@@ -23,6 +23,7 @@ G = TypeVar("G", bound=LabelledGraph)
 
 FORMAT = "linkassess model"
 VERSION = 1
+TO_FILES = "write them to a folder with distributed.generate (-o FOLDER)"
 
 _MODELS: dict[str, type[Model[Any]]] = {}
 
@@ -67,9 +68,10 @@ class Model(ABC, Generic[G]):
         """
         check_nodes(max(self._sizes), self._bytes_a_node)
         effort, draws = Effort(workers, progress), round(self._draws)
-        check_count("the number of edges", draws, least=0, most=self._graph_type._most_edges())
-        check_memory(f"drawing {draws:,} edges", BYTES_TO_SORT * draws, "ask for a smaller graph")
-        generator = self._generator(seed_from(rng), shuffle)
+        if draws > (most := self._graph_type._most_edges()):
+            raise TooLargeError(f"the number of edges, {draws:,}, is past {most:,}; {TO_FILES}")
+        check_memory(f"drawing {draws:,} edges", BYTES_TO_SORT * draws, TO_FILES)
+        generator = _core.Generator(self._plan(seed_from(rng), shuffle))
         with effort.bar("Generating", "edges", draws) as resources:
             ends = generator.edges(0, generator.units(), resources)
         labels = pd.RangeIndex(self._sizes[0]), pd.RangeIndex(self._sizes[1])
@@ -94,13 +96,11 @@ class Model(ABC, Generic[G]):
         self._origin = source._origin
         return self
 
-    def _generator(self, seed: int, shuffle: bool | None) -> _core.Generator:
+    def _plan(self, seed: int, shuffle: bool | None) -> Plan:
         check_flag("shuffle", shuffle)
         key, shuffle = key_from(seed), self._shuffles if shuffle is None else shuffle
         kind, naming = self._graph_type._kind, shuffle or self._order
-        return _core.Generator(
-            Plan(kind, self._sizes, round(self._draws), self._model(key), naming, key)
-        )
+        return Plan(kind, self._sizes, round(self._draws), self._model(key), naming, key)
 
     def _finished(self, graph: G, generator: _core.Generator, effort: Effort) -> G:
         return graph

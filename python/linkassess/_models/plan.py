@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from linkassess._arrays import Counts, Floats
+from linkassess._graph.base import Kind
 from linkassess._labels import Nodes
 
 # A unit's rows have about this many edge ends, so that its edges fit the cache.
@@ -64,7 +65,7 @@ class Levels(NamedTuple):
 
 
 class Plan(NamedTuple):
-    kind: str
+    kind: Kind
     sizes: tuple[int, int]
     draws: int
     model: Rows | Levels

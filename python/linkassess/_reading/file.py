@@ -9,10 +9,12 @@ import os
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
-from linkassess._errors import FileError, InputError, InputTypeError, opening
+from linkassess._errors import FileError, InputError, InputTypeError, LinkAssessError, opening
 from linkassess._files import COMPRESSORS, as_path, format_of
 from linkassess._memory import check_memory
 
@@ -67,9 +69,11 @@ class File(NamedTuple):
                 f"path must be a path or an open file, not {type(source).__name__}"
             )
         name = str(source if path else getattr(source, "name", "the input"))
+        if path and os.path.isdir(path):  # noqa: PTH112 - any text
+            return File(name, path.resolve(), b"", encoding)
         try:
-            with opening(name):
-                data = _unpacked(path) if path else source.read()  # type: ignore[union-attr]
+            with unpacking(name):
+                data = _unpacked(path) if path else _all_of(name, source)
                 if isinstance(data, str):
                     data, encoding = data.encode(), "utf-8"
                 elif packing := next(
@@ -78,22 +82,13 @@ class File(NamedTuple):
                     data = _all_of(name, COMPRESSORS[packing](io.BytesIO(data), "rb"))
         except UnicodeError:
             raise _wrong_encoding(name, encoding) from None
-        except InputError:
-            raise
-        except (
-            EOFError,
-            RuntimeError,
-            ValueError,
-            lzma.LZMAError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            raise FileError(f"{name}: {error}") from None
         opened = path or (Path(name) if os.path.isfile(name) else None)  # noqa: PTH113 - any text
         return File(name, opened and opened.resolve(), data, encoding)
 
     def format(self) -> str:
-        """One of `SIGNATURES`, or text."""
+        """One of `SIGNATURES`, or text. A folder is taken for Parquet in parts."""
+        if self.path and self.path.is_dir():
+            return "parquet"
         start = self.data[:SIGNATURE_BYTES]
         if not start.startswith((b"PAR1", b"PK\x03\x04")):
             start = self._decoded(start, "ignore").encode(errors="ignore")
@@ -125,6 +120,25 @@ class File(NamedTuple):
             raise InputError(f"there is no text encoding {self.encoding!r}") from None
 
 
+@contextmanager
+def unpacking(name: str) -> Iterator[None]:
+    """Around the reading of a file that may be compressed."""
+    try:
+        with opening(name):
+            yield
+    except (LinkAssessError, UnicodeError):
+        raise
+    except (
+        EOFError,
+        RuntimeError,
+        ValueError,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise FileError(f"{name}: {error}") from None
+
+
 def _wrong_encoding(name: str, encoding: str) -> InputError:
     return InputError(f"{name}: not {encoding} text; give its encoding, such as cp1252 or utf-16")
 
@@ -142,13 +156,14 @@ def _unpacked(path: Path) -> bytes:
         return file.read() if path.is_file() else _all_of(path, file)
 
 
-def _all_of(path: Path | str, stream: IO[bytes]) -> bytes:
-    """For a stream whose size shows only as it is read."""
+def _all_of(path: Path | str, stream: Any) -> bytes:
+    """For a stream whose size shows only as it is read. One of text gives text."""
     parts: list[bytes] = []
     while part := stream.read(BYTES_A_STEP):
         parts.append(part)
         check_memory(f"reading {path}", LEAST_GROWTH * sum(map(len, parts)), SMALLER_FILE)
-    return b"".join(parts)
+    whole: bytes = part.join(parts)
+    return whole
 
 
 def _only_member(path: Path, file: IO[bytes]) -> bytes:

@@ -16,6 +16,7 @@ from linkassess._triangles.precision import Precision
 from linkassess._triangles.undirected import (
     Clustering,
     CountedClustering,
+    GraphWedges,
     SampledClustering,
     wedges_of,
 )
@@ -83,7 +84,7 @@ def clustering(  # type: ignore[misc]
             raise InputError("butterflies are counted exactly; leave out error and n_wedges")
         return BipartiteClustering(graph, effort)
     if precision:
-        return SampledClustering(graph, effort, precision)
+        return SampledClustering(GraphWedges(graph, effort), precision)
     return CountedClustering(graph, effort)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,11 @@ from linkassess._triangles.precision import Precision
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# The least degree, the greatest, and the draws.
+Bin: TypeAlias = tuple[int, int, int]
+# What is equally likely to be drawn.
+Weighting: TypeAlias = Literal["wedges", "centres"]
 
 TRIANGLE_COST = Cost(8, 24, 0, 12)
 ALL_DEGREES = (0, 2**32 - 1)
@@ -67,9 +72,9 @@ class Clustering(ABC):
     confidence: float | None = None
     seed: int | None = None
 
-    def __init__(self, graph: Graph, effort: Effort, degrees: Counts, nodes: Counts) -> None:
+    def __init__(self, degrees: Counts, nodes: Counts) -> None:
         """`nodes` counts those of each of the rising `degrees`."""
-        self._graph, self._effort, self._degrees, self._nodes = graph, effort, degrees, nodes
+        self._degrees, self._nodes = degrees, nodes
         self._wedges = nodes * pairs_among(degrees)
         self.wedges = int(self._wedges.sum())
 
@@ -142,7 +147,7 @@ class Clustering(ABC):
 
     @property
     def _share_of_centres(self) -> float:
-        return int(self._nodes[self._degrees >= 2].sum()) / max(self._graph.n_nodes, 1)
+        return int(self._nodes[self._degrees >= 2].sum()) / max(int(self._nodes.sum()), 1)
 
     def _mean_over_centres(self, by_degree: Floats) -> float:
         return float(by_degree @ self._nodes / max(self._nodes[self._degrees >= 2].sum(), 1))
@@ -193,7 +198,8 @@ class CountedClustering(Clustering):
         with effort.bar("Counting triangles", "edges", graph.n_edges) as resources:
             classes, self._at_nodes = _core.triangles_at_nodes(graph._sorted_edges(), resources)
         degrees, nodes, self._closed = classes.T
-        super().__init__(graph, effort, degrees, nodes)
+        super().__init__(degrees, nodes)
+        self._graph, self._effort = graph, effort
         self.triangles = int(self._closed.sum()) // 3
 
     @cached_property
@@ -224,10 +230,31 @@ class CountedClustering(Clustering):
         return BinEstimates(clustering, triangles, np.zeros(len(starts)))
 
 
+class WedgeSampler(Protocol):
+    def classes(self) -> Counts:
+        """A row of (degree, nodes) for each degree, rising."""
+
+    def closed(self, bins: list[Bin], by: Weighting, key: int) -> Counts:
+        """For each bin, the drawn wedges that close into a triangle with 1, 2 and 3 nodes in it."""
+
+
+class GraphWedges(NamedTuple):
+    graph: Graph
+    effort: Effort
+
+    def classes(self) -> Counts:
+        return wedges_of(*self).classes()
+
+    def closed(self, bins: list[Bin], by: Weighting, key: int) -> Counts:
+        with self.effort.bar("Sampling", "wedges", sum(draws for *_, draws in bins)) as resources:
+            closed = wedges_of(*self).closed(self.graph._sorted_edges(), bins, by, key, resources)
+        return closed.astype(np.int64)
+
+
 class SampledClustering(Clustering):
-    def __init__(self, graph: Graph, effort: Effort, precision: Precision) -> None:
-        super().__init__(graph, effort, *wedges_of(graph, effort).classes().T)
-        self._precision = precision
+    def __init__(self, sampler: WedgeSampler, precision: Precision) -> None:
+        super().__init__(*sampler.classes().T)
+        self._sampler, self._precision = sampler, precision
         self.confidence, self.seed = precision.confidence, precision.seed
         self.n_wedges = draws = min(precision.draws(), self.wedges)
         closed = int(self._closed([(*ALL_DEGREES, draws)], "wedges", TRANSITIVITY).sum())
@@ -242,7 +269,8 @@ class SampledClustering(Clustering):
     def _average_of_centres(self) -> tuple[float, float]:
         draws = self._precision.draws()
         if draws >= self.wedges:
-            return self._mean_over_centres(self.by_degree["clustering"].to_numpy()), 0
+            exact = self._estimates(self._degrees, self._degrees, self._wedges)
+            return self._mean_over_centres(exact.clustering), 0
         closed = int(self._closed([(*ALL_DEGREES, draws)], "centres", AVERAGE).sum())
         return closed / draws, self._precision.margin(draws)
 
@@ -258,11 +286,5 @@ class SampledClustering(Clustering):
         margin = np.where(draws < wedges, self._precision.margin(most, estimates), 0)
         return BinEstimates(share(closed.sum(axis=1), draws), triangles, margin)
 
-    def _closed(
-        self, bins: list[tuple[int, int, int]], by: Literal["wedges", "centres"], purpose: int
-    ) -> Counts:
-        sampler, key = wedges_of(self._graph, self._effort), self._precision.key(purpose)
-        total = sum(draws for _, _, draws in bins)
-        with self._effort.bar("Sampling", "wedges", total) as resources:
-            closed = sampler.closed(self._graph._sorted_edges(), bins, by, key, resources)
-        return closed.astype(np.int64)
+    def _closed(self, bins: list[Bin], by: Weighting, purpose: int) -> Counts:
+        return self._sampler.closed(bins, by, self._precision.key(purpose))

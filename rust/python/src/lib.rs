@@ -34,7 +34,9 @@ mod _core {
     #[pymodule_export]
     use crate::resources::Resources;
     #[pymodule_export]
-    use crate::triangles::{Arcs, Wedges, butterflies, triangles_at_nodes, triangles_touching};
+    use crate::triangles::{
+        Arcs, WedgeLottery, Wedges, butterflies, triangles_at_nodes, triangles_touching,
+    };
 
     #[pymodule_export]
     const MAX_NODES: usize = graph::MAX_NODES;

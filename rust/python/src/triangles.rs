@@ -1,13 +1,21 @@
 //! Bindings of `linkassess_core::triangles` and `linkassess_core::wedges`.
 
+use linkassess_core::graph::DegreeClass;
 use linkassess_core::triangles::{self, Reach};
-use linkassess_core::wedges::{self, Bin, Weighting};
-use numpy::{IntoPyArray, PyArray1};
+use linkassess_core::wedges::{self, Bin, Stratum, Weighting};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Rows, SortedEdges, rows};
+use crate::arrays::{Array, Rows, SortedEdges, as_rows, rows};
 use crate::graph::{Graph, named};
 use crate::resources::Resources;
+
+const WEIGHTINGS: [(&str, Weighting); 2] =
+    [("wedges", Weighting::Wedges), ("centres", Weighting::Centres)];
+
+fn bins_of(bins: Vec<(u32, u32, u64)>) -> Vec<Bin> {
+    bins.into_iter().map(|(least, most, draws)| Bin { degrees: least..=most, draws }).collect()
+}
 
 #[pyfunction]
 pub fn triangles_at_nodes<'py>(
@@ -69,10 +77,8 @@ impl Wedges {
         key: u64,
         resources: &Resources,
     ) -> PyResult<Rows<'py, u64>> {
-        let weightings = [("wedges", Weighting::Wedges), ("centres", Weighting::Centres)];
-        let (edges, weighting) = (edges.view()?, named(weighting, weightings)?);
-        let bin = |(least, most, draws)| Bin { degrees: least..=most, draws };
-        let bins: Vec<_> = bins.into_iter().map(bin).collect();
+        let (edges, bins, weighting) =
+            (edges.view()?, bins_of(bins), named(weighting, WEIGHTINGS)?);
         rows(py, resources.run(py, |runner| self.0.closed(edges, &bins, weighting, key, runner))?)
     }
 
@@ -86,6 +92,38 @@ impl Wedges {
     ) -> PyResult<Rows<'py, u32>> {
         let edges = edges.view()?;
         rows(py, resources.run(py, |runner| self.0.triangles(edges, wanted, key, runner))?)
+    }
+}
+
+#[pyclass(frozen, module = "linkassess._core")]
+pub struct WedgeLottery(Vec<Stratum>);
+
+#[pymethods]
+impl WedgeLottery {
+    #[new]
+    fn new(
+        classes: PyReadonlyArray2<i64>,
+        bins: Vec<(u32, u32, u64)>,
+        weighting: &str,
+        key: u64,
+    ) -> PyResult<Self> {
+        let falling =
+            as_rows(&classes)?.iter().rev().map(|class| class.map(|number| number as u32));
+        let weighting = named(weighting, WEIGHTINGS)?;
+        Ok(Self(Stratum::of_bins(&DegreeClass::ranked(falling), &bins_of(bins), weighting, key)))
+    }
+
+    fn units(&self) -> usize {
+        Stratum::units(&self.0).count()
+    }
+
+    fn draw<'py>(&self, py: Python<'py>, start: usize, stop: usize) -> PyResult<Rows<'py, u32>> {
+        let (mut drawn, mut wedges) = (Vec::new(), Vec::new());
+        for (bin, unit) in Stratum::units(&self.0).take(stop).skip(start) {
+            self.0[bin].draw(unit, &mut wedges);
+            drawn.extend(wedges.drain(..).map(|[centre, a, b]| [bin as u32, centre, a, b]));
+        }
+        rows(py, drawn)
     }
 }
 

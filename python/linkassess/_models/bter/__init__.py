@@ -124,7 +124,8 @@ class BTER(Model[Graph]):
         firsts, sizes, blocks = self._layout.blocks().T
         members = sizes * blocks
         nodes = np.arange(members.sum()) + (firsts - starts_of(members)).repeat(members)
-        names = self._generator(seed, shuffle).names(0, self._sizes[0], Effort().resources())
+        generator = _core.Generator(self._plan(seed, shuffle))
+        names = generator.names(0, self._sizes[0], Effort().resources())
         labels = pd.Index(names[nodes].astype(np.int64), name="node")
         numbers = np.arange(blocks.sum()).repeat(sizes.repeat(blocks))
         by_label: pd.Series[Any] = pd.Series(numbers, labels, name="block").sort_index()

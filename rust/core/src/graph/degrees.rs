@@ -9,6 +9,16 @@ pub struct DegreeClass {
 }
 
 impl DegreeClass {
+    /// From each degree, falling, and its nodes.
+    pub fn ranked(sizes: impl Iterator<Item = [u32; 2]>) -> Vec<Self> {
+        let mut ranked = 0;
+        let class = |[degree, nodes]: [u32; 2]| {
+            ranked += nodes;
+            Self { degree, nodes, first_rank: ranked - nodes }
+        };
+        sizes.map(class).collect()
+    }
+
     /// The wedges at each of its nodes.
     pub(crate) fn wedges_each(self) -> u64 {
         u64::from(self.degree) * u64::from(self.degree.saturating_sub(1)) / 2
@@ -19,14 +29,8 @@ impl DegreeClass {
 pub(crate) fn degree_classes(degrees: impl Iterator<Item = u32> + Clone) -> Vec<DegreeClass> {
     let mut sizes = vec![0; degrees.clone().max().map_or(0, |most| most as usize + 1)];
     degrees.for_each(|degree| sizes[degree as usize] += 1);
-    let mut ranked = 0;
     let filled = sizes.into_iter().enumerate().rev().filter(|&(_, nodes)| nodes > 0);
-    filled
-        .map(|(degree, nodes)| {
-            ranked += nodes;
-            DegreeClass { degree: degree as u32, nodes, first_rank: ranked - nodes }
-        })
-        .collect()
+    DegreeClass::ranked(filled.map(|(degree, nodes)| [degree as u32, nodes]))
 }
 
 /// How many nodes have a degree of 2 or more. No others centre a wedge or lie on a cycle.

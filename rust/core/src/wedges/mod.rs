@@ -7,10 +7,12 @@
 mod directed;
 mod lottery;
 mod neighbors;
+mod strata;
 mod undirected;
 
 pub use directed::closings;
-pub use undirected::{Bin, Wedges, Weighting};
+pub use strata::{Bin, Stratum, Weighting};
+pub use undirected::Wedges;
 
 /// Roughly the steps that a draw takes.
 const STEPS_A_DRAW: u64 = 20;

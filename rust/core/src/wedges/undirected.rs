@@ -1,14 +1,14 @@
 //! Wedges of an undirected graph, around the nodes of some degrees.
 
-use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
 
 use super::STEPS_A_DRAW;
-use super::lottery::{Lottery, Spread, pair_of};
+use super::lottery::Spread;
 use super::neighbors::Earlier;
+use super::strata::{Bin, Stratum, Weighting};
 use crate::graph::{DegreeClass, Edges, Finder, Lists, Outline, degree_classes, n_centres, ranks};
 use crate::random::{Random, Stream};
 use crate::runner::{Runner, Signal};
@@ -17,19 +17,6 @@ use crate::{Result, triangles};
 /// An index costs about as much as this many passes, or as one draw without it for so many edges.
 const PASSES_AN_INDEX: u64 = 5;
 const EDGES_A_DRAW: u64 = 50;
-
-/// Some draws, around the nodes with these degrees.
-pub struct Bin {
-    pub degrees: RangeInclusive<u32>,
-    pub draws: u64,
-}
-
-/// What is equally likely to be drawn. A node with no wedge never is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Weighting {
-    Wedges,
-    Centres,
-}
 
 /// What sampling needs to know of a graph. Its methods take the edges that it was made from.
 pub struct Wedges {
@@ -40,13 +27,6 @@ pub struct Wedges {
     index: OnceLock<Lists>,
     /// What doing without the index has cost, in edges.
     spent: AtomicU64,
-}
-
-/// A lottery with a run for each of some classes.
-struct Stratum<'a> {
-    classes: &'a [DegreeClass],
-    weighting: Weighting,
-    lottery: Lottery,
 }
 
 impl Wedges {
@@ -78,9 +58,7 @@ impl Wedges {
         seed: u64,
         runner: &mut Runner,
     ) -> Result<Vec<[u64; 3]>> {
-        let mut random = Random::new(seed, Stream::Wedges);
-        let stratum = |bin| self.stratum(bin, weighting, Spread::Even, random.word());
-        let strata: Vec<_> = bins.iter().map(stratum).collect();
+        let strata = Stratum::of_bins(&self.classes, bins, weighting, seed);
         let draws: u64 = bins.iter().map(|bin| bin.draws).sum();
         let steps = STEPS_A_DRAW * draws + self.index.get().map_or(edges.len() as u64, |_| 0);
         let arrivals = self.outline.arrivals();
@@ -126,7 +104,13 @@ impl Wedges {
             let mut draws = 16 * wanted as u64;
             while found.len() < wanted && draws <= edges.len() as u64 {
                 let all = Bin { degrees: 0..=u32::MAX, draws };
-                let strata = [self.stratum(&all, Weighting::Wedges, Spread::Free, random.word())];
+                let strata = [Stratum::new(
+                    &self.classes,
+                    &all,
+                    Weighting::Wedges,
+                    Spread::Free,
+                    random.word(),
+                )];
                 let shares =
                     self.sample(edges, &strata, level, signal, Vec::new, |units, unit, closed| {
                         units.push((unit, closed.to_vec()));
@@ -151,17 +135,6 @@ impl Wedges {
         })
     }
 
-    fn stratum(&self, bin: &Bin, weighting: Weighting, spread: Spread, key: u64) -> Stratum<'_> {
-        let from = |least| self.classes.partition_point(|class| u64::from(class.degree) >= least);
-        let (least, most) = (u64::from(*bin.degrees.start()), u64::from(*bin.degrees.end()));
-        let classes = self.classes.get(from(most + 1)..from(least.max(2))).unwrap_or_default();
-        let tickets = classes.iter().map(|class| match weighting {
-            Weighting::Wedges => u64::from(class.nodes) * class.wedges_each(),
-            Weighting::Centres => u64::from(class.nodes),
-        });
-        Stratum { classes, weighting, lottery: Lottery::new(tickets, bin.draws, spread, key) }
-    }
-
     /// Gives `tally` the closed wedges of each (stratum, unit), and returns each thread's share.
     fn sample<W: Send>(
         &self,
@@ -172,9 +145,7 @@ impl Wedges {
         new_share: impl Fn() -> W + Sync,
         tally: impl Fn(&mut W, (usize, usize), &[[u32; 3]]) + Sync,
     ) -> Result<Vec<W>> {
-        let units = strata.iter().enumerate().flat_map(|(number, stratum)| {
-            (0..stratum.lottery.units()).map(move |unit| (number, unit))
-        });
+        let units = Stratum::units(strata);
         let earlier = if self.is_worth_indexing(edges, strata) {
             if self.index.get().is_none() {
                 // Another call may have got there first, with the same index.
@@ -209,7 +180,7 @@ impl Wedges {
 
     /// So once doing without would have cost as much. The wedges are the same either way.
     fn is_worth_indexing(&self, edges: Edges, strata: &[Stratum]) -> bool {
-        let draws: u64 = strata.iter().map(|stratum| stratum.lottery.draws()).sum();
+        let draws: u64 = strata.iter().map(Stratum::draws).sum();
         let cost =
             (edges.len() as u64 / PASSES_AN_INDEX + EDGES_A_DRAW * draws).min(edges.len() as u64);
         self.spent.fetch_add(cost, Relaxed) + cost >= edges.len() as u64
@@ -219,15 +190,7 @@ impl Wedges {
     #[inline(always)]
     fn draw(&self, stratum: &Stratum, unit: usize, wedges: &mut Vec<[u32; 3]>) {
         let first = wedges.len();
-        stratum.lottery.draw(unit, |run, ticket, random| {
-            let class = stratum.classes[run];
-            let (member, pair) = match stratum.weighting {
-                Weighting::Wedges => (ticket / class.wedges_each(), ticket % class.wedges_each()),
-                Weighting::Centres => (ticket, random.below_wide(class.wedges_each())),
-            };
-            let [a, b] = pair_of(pair, class.degree);
-            wedges.push([class.first_rank + member as u32, a, b]);
-        });
+        stratum.draw(unit, wedges);
         wedges[first..]
             .iter_mut()
             .for_each(|[centre, ..]| *centre = self.centres[*centre as usize]);
