@@ -3,7 +3,6 @@
 Needs Linux, LINKASSESS_DATA, Matplotlib, NetworkX, NetworKit and 12 GiB. It takes five minutes.
 """
 
-import multiprocessing
 import warnings
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from scipy import sparse
 
 import linkassess as la
 from inputs import SNAP, WITH_TRUTH, data, snap
-from report import DOCS, duration, hardware, memory, publish, seconds, table
+from report import DOCS, alone, duration, hardware, memory, publish, seconds, table
 
 SEEDS = 5
 # The nodes of an ideal model, and the scale and edge factor of a Kronecker graph, for each size.
@@ -55,11 +54,6 @@ def theirs(name: str, size: int) -> tuple[int, float]:
     graphs = []
     time = seconds(lambda: graphs.append(generator.generate()), 1 if size else 3)
     return graphs[0].numberOfEdges(), time
-
-
-def alone(job: object, *arguments: object) -> tuple:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(job, arguments)
 
 
 def speed_rows(size: int) -> list[dict[str, str]]:

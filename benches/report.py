@@ -1,5 +1,6 @@
 """Takes times, and writes results into a page of docs/, between the markers of a section."""
 
+import multiprocessing
 import os
 import re
 import timeit
@@ -15,9 +16,16 @@ def seconds(job: Callable[[], object], repeats: int) -> float:
     return min(timeit.repeat(job, number=1, repeat=repeats))
 
 
-def memory(field: str) -> int:
+def alone(job: Callable[..., object], *arguments: object) -> object:
+    """In a fresh process, whose memory is its own."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(job, arguments)
+
+
+def memory(field: str, status: str | None = None) -> int:
     """In bytes: VmRSS is what the process holds, and VmHWM the most that it has held."""
-    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    status = status or Path("/proc/self/status").read_text()
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
 
 
 def peak_memory() -> str:

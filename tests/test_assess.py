@@ -232,16 +232,16 @@ def test_ctrl_c_ends_a_call_that_would_take_hours(result):
 
 def test_spans_tiers_and_wide_tallies_change_no_table(monkeypatch):
     def tables():
-        result = la.assess(skewed(150, 300, 4000), rng=1)
-        loose = {"alternative": "two-sided", "correction": "none", "max_resamples": 1500}
-        strict = {"correction": "holm", "max_resamples": 2000}
+        result = la.assess(skewed(150, 300, 4000), n_resamples=100, rng=1)
+        loose = {"alternative": "two-sided", "correction": "none", "max_resamples": 150}
+        strict = {"correction": "holm", "max_resamples": 200}
         found = [result.top(40), result.pairs(), result.neighbors()]
         return [*found, result.backbone(**loose), result.undecided(**strict)]
 
     expected = tables()
     monkeypatch.setattr("linkassess._observed.CELLS_A_SPAN", 100)
     monkeypatch.setattr("linkassess._null.CELLS_A_TIER", 500)
-    monkeypatch.setattr("linkassess._tally.MOST_NARROW_DRAWS", 100_000)
+    monkeypatch.setattr("linkassess._tally.MOST_NARROW_DRAWS", 20_000)
     for table, same in zip(tables(), expected, strict=True):
         assert len(table)
         pd.testing.assert_frame_equal(table, same, check_exact=True)

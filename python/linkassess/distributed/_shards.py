@@ -77,11 +77,15 @@ class Shards:
             if (is_loop := sources == targets).any():
                 sources, targets = sources[~is_loop], targets[~is_loop]
             owners, others = np.concatenate([sources, targets]), np.concatenate([targets, sources])
-            slots = slots_of(owners)
-            order, sizes = slots.argsort(kind="stable"), np.bincount(slots, minlength=SLOTS)
+            # Sorting numbers is several times as fast as finding their order.
+            keyed = slots_of(owners).astype(np.int64) << 32
+            keyed |= np.arange(len(keyed))
+            keyed.sort()
+            starts = keyed.searchsorted(np.arange(SLOTS + 1) << 32)
+            order = np.bitwise_and(keyed, 2**32 - 1, out=keyed)
             names.append(f"spill-{numbered[0]}-{len(names)}")
-            self._write(names[-1], np.cumsum(np.append(0, sizes)), owners[order], others[order])
-            entries += sizes
+            self._write(names[-1], starts, owners[order], others[order])
+            entries += np.diff(starts)
         return names, entries
 
     def gather(self, gathering: Gathering) -> tuple[Counts, Counts]:
