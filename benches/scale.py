@@ -201,7 +201,7 @@ def billions() -> None:
             "job": "`generate`, without a cluster",
             "time": duration(spent),
             "peak": gib(peak),
-            "result": f"{parts.n_edges:,} distinct edges in {parts.n_parts} parts, {size / 1e9:.1f} GB",
+            "result": f"{parts.n_edges:,} edges in {parts.n_parts} parts, {size / 1e9:.1f} GB",
         },
         {
             "job": "`clustering`, two one-core workers",
