@@ -179,3 +179,21 @@ def test_the_summary_names_model_samples_seed_and_correction():
 def test_a_bad_option_is_named(options, words):
     with pytest.raises(la.LinkAssessError, match=words):
         la.assess(from_pairs([(1, 1)])).undecided(**options)
+
+
+@pytest.mark.parametrize("groups", [0, 1, 3, 40])
+def test_the_figure_of_a_backbone_puts_partners_side_by_side(groups):
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    edges = [
+        (f"${name}$_{group}", (group, site))
+        for group in range(groups)
+        for name in "ab"
+        for site in range(12)
+    ]
+    edges += [(f"filler {n}", (-1, n // 2)) for n in range(200)]
+    figure = la.assess(from_pairs(edges), rng=1).plot_backbone(correction="none", alpha=0.001)
+    figure.canvas.draw()
+    shown = [label.get_text().partition("_")[2] for label in figure.axes[0].get_yticklabels()]
+    assert len(shown) == min(2 * groups, 60)
+    assert shown[::2] == shown[1::2]
+    pyplot.close(figure)

@@ -230,14 +230,15 @@ def test_the_form_of_the_input_changes_nothing(client, tmp_path):
     messy.astype(str).to_parquet(tmp_path / "strings.parquet", index=False)
     text = messy.to_csv(index=False)
     (tmp_path / "messy.csv").write_bytes(("\ufeff" + text).replace("\n", "\r\n").encode())
-    (tmp_path / "messy.csv.gz").write_bytes(gzip.compress(text.encode(), 1))
+    (tmp_path / "packed").write_bytes(gzip.compress(text.encode(), 1))
     (tmp_path / "snap.txt").write_text(
         "# a graph\n" + messy.to_csv(sep="\t", index=False, header=False)[:-1]
     )
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts" / "_SUCCESS").touch()
     messy[:50_000].to_csv(tmp_path / "parts" / "a.csv", index=False)
-    messy[50_000:].to_parquet(tmp_path / "parts" / "b.parquet", index=False)
+    messy[50_000:].to_csv(tmp_path / "parts" / "b.csv", index=False)
+    messy[:0].to_csv(tmp_path / "parts" / "c.csv", index=False)
 
     def measured(name, **options):
         return tables_of(la.distributed.clustering(tmp_path / name, error=0.03, rng=1, **options))
@@ -276,6 +277,10 @@ def test_a_killed_worker_changes_no_clustering(client, kill_a_worker, tmp_path):
     [
         ("empty.txt", b"", "no data"),
         ("graph.net", b"*Vertices 2\n", "delimited text or Parquet"),
+        ("graph.sif", b"a pp b\n", "cannot be read"),
+        ("graph.zip", b"PK\x03\x04", "unpack it"),
+        ("ids.csv", b"from,to\n1.0,2.0\n", "written as a fraction"),
+        ("none.parquet", LINKED[:0].to_parquet(), "no data"),
         ("cut.parquet", b"PAR1\x15", "not readable as Parquet"),
         ("cut.txt.gz", gzip.compress(b"1 2\n" * 1000)[:-9], "ended before"),
         ("late.txt", b"1 2\n3 4\n" * 100_000 + b"5\n", r"from byte \d.* '5' has nothing"),
@@ -287,6 +292,29 @@ def test_a_bad_file_is_named(client, tmp_path, name, content, message):
     with pytest.raises(la.LinkAssessError, match=f"{name}.*{message}"):
         la.distributed.clustering(tmp_path / name, client=client)
     assert names_in(tmp_path) == [name]
+
+
+@pytest.mark.parametrize("stray", ["blocks.csv", "blocks.parquet"])
+def test_a_folder_with_another_table_is_refused(tmp_path, stray):
+    LINKED.to_parquet(tmp_path / "edges.parquet")
+    LINKED.set_axis(["node", "group"], axis=1).to_parquet(tmp_path / stray)
+    for read in (la.distributed.clustering, la.read_graph):
+        with pytest.raises(la.LinkAssessError, match=r"parts of one table|not one of \.parquet"):
+            read(tmp_path)
+
+
+def test_a_pipe_is_refused_and_a_folder_of_edges_is_no_place_for_output(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(la.InputError, match="must be a file"):
+        la.distributed.clustering(tmp_path / "pipe")
+    (tmp_path / "edges").mkdir(0o700)
+    parts = la.distributed.generate(la.BTER({2: 6}, 1), tmp_path / "edges")
+    with pytest.raises(la.InputError, match="input's folder"):
+        la.assess(la.read_graph(parts), checkpoint=parts.path / "run")
+    assert (parts.path.stat().st_mode & 0o777, names_in(parts.path)) == (
+        0o700,
+        ["part-000000.parquet"],
+    )
 
 
 def test_only_loops_make_an_empty_graph(tmp_path):

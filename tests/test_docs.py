@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import linkassess as la
+from linkassess._cli import main
 from linkassess._cli.output import aligned
 
 ROOT = Path(__file__).parents[1]
@@ -62,6 +63,18 @@ def test_pages(page):
     )
     assert attempted
     assert not failed
+
+
+@pytest.mark.usefixtures("beside_examples")
+@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if "```console" in text])
+def test_commands_print_what_pages_show(page, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    sessions = "".join(re.findall(r"```console\n(.*?)```", PAGES[page], re.DOTALL))
+    for command in sessions.split("$ linkassess ")[1:]:
+        arguments, _, shown = command.partition("\n")
+        main(arguments.split(), standalone_mode=False)
+        printed = capsys.readouterr().out
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
 def test_the_readme_shows_the_output_of_the_example():

@@ -67,7 +67,8 @@ def assess(
     client
         A ``dask.distributed.Client``, whose workers then draw the samples. The result is the same.
     workers
-        The number of threads. ``None`` or -1 uses all usable cores, but one in a task of `client`.
+        The number of threads. ``None`` or -1 uses all usable cores. A task of `client` uses
+        as many, but one for ``None``.
     progress
         Whether to show a bar. By default, only on a terminal or in a notebook.
 

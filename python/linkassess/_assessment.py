@@ -241,6 +241,10 @@ class Assessment:
         observed, pairs = cells.counts.astype(float), cells.pairs.astype(float)
         return excess_figure(self._null.expected(cells), observed, pairs)
 
+    def plot_backbone(self, **options: Any) -> Figure:
+        """`backbone` with these options as a matrix of z, for up to 60 nodes. Needs Matplotlib."""
+        return self._plot_backbone(self._space.labels, _criteria(options))
+
     def plot_null(self, a: Hashable, b: Hashable) -> Figure:
         """One pair's `null` distribution, with its observed count. Needs Matplotlib."""
         with extra("plot"):
@@ -293,6 +297,13 @@ class Assessment:
         plain = Plain(as_text(self._space.labels), pairs[:, 0], pairs[:, 1], False, None)
         with opened_whole(path, [self.graph._origin]) as file:
             write_plain(file, plain, names.map(str), columns, summary)
+
+    def _plot_backbone(self, names: Labels, criteria: Criteria) -> Figure:
+        with extra("plot"):
+            from linkassess._plots.backbone import backbone_figure
+
+        pairs, table = self._verdict(criteria).backbone(self._effort)
+        return backbone_figure(pairs, table["z"].to_numpy(), names)
 
     def _one_mode(self, query: str) -> Graph:
         if not isinstance(self.graph, Graph):

@@ -93,7 +93,7 @@ class Verdict:
             matters = np.flatnonzero(levels <= criteria.alpha)
             parts.append(_summed(levels[matters], cells.pairs[matters]))
         self._levels, self._pairs = _summed(*map(np.concatenate, zip(*parts, strict=True)))
-        self._is_unreached = self._levels < 0
+        self._is_unreached, self._has_warned = self._levels < 0, False
 
         self._adjusted = self._adjusted_at(samples)
         self._is_kept = self._adjusted <= criteria.alpha
@@ -103,7 +103,8 @@ class Verdict:
 
     def backbone(self, effort: Effort) -> tuple[Nodes, pd.DataFrame]:
         """The significant pairs, as numbers and as a table."""
-        if self.n_undecided:
+        if self.n_undecided and not self._has_warned:
+            self._has_warned = True
             logger.warning(
                 f"{self.samples:,} samples leave {self.n_undecided:,} pairs undecided, and out of "
                 "the backbone; undecided lists them with the samples that they would need"

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
@@ -50,10 +51,21 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
+def check_parts_alike(folder: str, traits: dict[str, list[str]]) -> None:
+    """Given the ending of each file, or its columns. Any other table would pass for edges."""
+    for (one, ours), (other, theirs) in pairwise(traits.items()):
+        if ours != theirs:
+            first, second = (", ".join(trait) or "no header" for trait in (ours, theirs))
+            has = f"{one} has {first} while {other} has {second}"
+            raise InputError(f"{folder}: its files must be parts of one table, and {has}")
+
+
 def check_spares(path: Path, inputs: Iterable[Path | None]) -> None:
-    sources = [each for each in inputs if each and each.exists()]
-    if path.exists() and any(each.samefile(at) for each in sources for at in (path, path.parent)):
-        raise InputError(f"{path}: the output would overwrite an input")
+    for source in (each for each in inputs if each and each.exists()):
+        if path.exists() and source.samefile(path):
+            raise InputError(f"{path}: the output would overwrite an input")
+        if path.parent.exists() and source.samefile(path.parent):
+            raise InputError(f"{path}: the output would become a part of the input's folder")
 
 
 @contextmanager

@@ -55,9 +55,13 @@ class Effort:
     progress: bool | None = False
     # Of dask.distributed.
     client: Any = None
+    # The threads of each of its tasks, which this machine's memory does not limit.
+    task_workers: int | None = None
 
     def __post_init__(self) -> None:
         if self.client is not None:
+            # Dask expects a task to use one thread, unless the caller knows better.
+            object.__setattr__(self, "task_workers", self.task_workers or self.workers or 1)
             with extra("distributed"):
                 from distributed import Client
 

@@ -46,7 +46,7 @@ def assess(
     if (node is not None) + each + missing + spurious > 1:
         raise click.UsageError("give only one of --node, --each, --missing and --spurious")
     check_destination(output, inputs=[options["file"], options["labels"]])
-    job = Job(**options, missing=missing or None, spurious=spurious or None)
+    job = Job(output=output, **options, missing=missing or None, spurious=spurious or None)
     chosen = None if node is None else job.names.find(node, job.ids, job.side)
 
     result = job.assess()

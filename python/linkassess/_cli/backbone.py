@@ -29,8 +29,8 @@ DEFAULTS = Criteria()
 def backbone(undecided: bool, output: Path | None, **options: Any) -> None:
     """List the significant pairs of nodes in FILE (- for standard input).
 
-    The output may also be a .graphml file, for Gephi or Cytoscape. --plot draws the observed
-    counts against the expected ones.
+    The output may also be a .graphml file, for Gephi or Cytoscape. --plot draws the significant
+    pairs as a matrix.
 
     \b
     Examples:
@@ -40,7 +40,7 @@ def backbone(undecided: bool, output: Path | None, **options: Any) -> None:
     criteria = Criteria(**{name: options.pop(name) for name in asdict(DEFAULTS)})
     formats = [*TABLE_FORMATS] if undecided else [*TABLE_FORMATS, ".graphml"]
     check_destination(output, [options["file"], options["labels"]], formats)
-    job = Job(**options)
+    job = Job(output=output, **options)
 
     result = job.assess()
     if output is not None and format_of(output) == ".graphml":
@@ -49,4 +49,4 @@ def backbone(undecided: bool, output: Path | None, **options: Any) -> None:
         table = (result.undecided if undecided else result.backbone)(**asdict(criteria))
         deliver([job.names.apply(table)], output)
     logger.info(result.summary(**asdict(criteria)))
-    draw(result.plot, job.plot)
+    draw(lambda: result._plot_backbone(job.names.of(result._space.labels), criteria), job.plot)

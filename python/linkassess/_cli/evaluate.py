@@ -52,7 +52,7 @@ def evaluate(
       linkassess evaluate proteins.txt --undirected --truth complexes.csv
     """
     check_destination(output, inputs=[options["file"], options["labels"], truth])
-    job = Job(**options)
+    job = Job(output=output, **options)
     try:
         known = la.GroundTruth.read(
             truth, layout=truth_layout, header=truth_header, encoding=options["encoding"]

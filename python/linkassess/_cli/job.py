@@ -17,7 +17,7 @@ from linkassess._cli.options import (
     start_reporting,
     together,
 )
-from linkassess._cli.output import FIGURE_FORMATS, check_destination
+from linkassess._cli.output import FIGURE_FORMATS, check_apart, check_destination
 from linkassess._graph import SIDES, Side
 from linkassess._log import logger
 from linkassess._pilot import Method
@@ -56,11 +56,13 @@ class Job:
         seed: int | None,
         workers: int | None,
         labels: str | None,
+        output: Path | None,
         plot: Path | None,
         quiet: bool,
         **reading: Any,
     ) -> None:
         check_destination(plot, [file, labels], FIGURE_FORMATS)
+        check_apart(checkpoint=checkpoint, output=output, plot=plot)
         progress = start_reporting(quiet)
         client = connect(scheduler)
         self.names = Names.read(labels, reading["encoding"])

@@ -14,8 +14,15 @@ from linkassess._cli.options import (
     scheduler_option,
     start_reporting,
 )
-from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
-from linkassess._formats import GRAPH_FORMATS, ending_of
+from linkassess._cli.output import (
+    FIGURE_FORMATS,
+    check_apart,
+    check_destination,
+    deliver,
+    deliver_graph,
+    draw,
+)
+from linkassess._formats import GRAPH_FORMATS
 from linkassess._graph import AnyGraph
 from linkassess._log import logger
 from linkassess._resources import seed_from
@@ -133,7 +140,9 @@ def generate(
       linkassess generate model.json --factor 10000 -o edges/ --scheduler tcp://head:8786
     """
     inputs = [file, model]
-    folder = output if output and not ending_of(output) else None
+    folder = (
+        output if output and str(output) != "-" and (output.is_dir() or not output.suffix) else None
+    )
     check_destination(None if folder else output, inputs, [*GRAPH_FORMATS, ".json"])
     check_destination(blocks, inputs)
     check_destination(plot, inputs, FIGURE_FORMATS)
@@ -144,8 +153,7 @@ def generate(
         raise click.UsageError("--scheduler needs -o FOLDER, on a disk that the workers share")
     if folder and plot:
         raise click.UsageError("--plot needs a graph in memory, but -o asks for a folder")
-    if blocks and output and blocks.resolve() == output.resolve():
-        raise click.UsageError("--blocks and -o name the same file")
+    check_apart(blocks=blocks, output=output)
     effort: dict[str, Any] = {"workers": workers, "progress": start_reporting(quiet)}
 
     client = connect(scheduler)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ def aligned(table: pd.DataFrame) -> str:
         cells = [name, *map(show, table[name])]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if is_number else cell.ljust(width) for cell in cells])
-    return "\n".join(map("  ".join, zip(*columns, strict=True)))
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def _number(value: float, spec: str | None) -> str:
@@ -96,3 +97,11 @@ def check_destination(
     if not path.parent.is_dir():
         raise FileError(f"{path}: there is no folder {path.parent}")
     check_spares(path, [as_path("/dev/stdin" if name == "-" else name) for name in inputs if name])
+
+
+def check_apart(**outputs: Path | None) -> None:
+    """By the names of their options."""
+    given = [(name, path.resolve()) for name, path in outputs.items() if path]
+    for (one, ours), (other, theirs) in permutations(given, 2):
+        if ours.is_relative_to(theirs):
+            raise click.UsageError(f"--{one} would be written to the same place as --{other}")

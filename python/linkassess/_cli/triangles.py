@@ -65,8 +65,10 @@ def _with_names(nodes: pd.DataFrame, names: Names) -> pd.DataFrame:
     return nodes.assign(node=ids.where(nodes["side"] == "right", names.of(pd.Index(ids))))
 
 
-def _piecewise(by: str | None, reading: dict[str, Any]) -> dict[str, Any]:
+def _piecewise(file: str, by: str | None, reading: dict[str, Any]) -> dict[str, Any]:
     """The options for reading a graph that stays in files."""
+    if file == "-":
+        raise click.UsageError("--scratch and --scheduler need a file, and not standard input")
     given = {name: value for name, value in reading.items() if value is not None}
     given = {name: value for name, value in given.items() if (name, value) not in IMPLIED}
     unwanted = [name.replace("_", "-") for name in given if name not in PIECEWISE_OPTIONS]
@@ -123,7 +125,7 @@ def clustering(
     names = Names.read(labels, reading["encoding"])
     result: la.Clustering | la.BipartiteClustering
     if scratch or scheduler:
-        options |= _piecewise(by, reading)
+        options |= _piecewise(file, by, {**reading, "labels": labels})
         result = la.distributed.clustering(
             file, client=connect(scheduler), scratch=scratch, **options
         )

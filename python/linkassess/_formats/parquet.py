@@ -18,7 +18,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile, ParquetWriter, write_table
 
 from linkassess._errors import FileError, InputError, InputTypeError, LinkAssessError
-from linkassess._files import files_in, format_of
+from linkassess._files import check_parts_alike, files_in, format_of
 from linkassess._formats.labels import edge_tables, end_names, isolated
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import KINDS, Kind
@@ -102,6 +102,11 @@ class Columns(NamedTuple):
                 raise error(column.is_null().index(True).as_py(), f"the {role} column is empty")
         roles = self.request.ends(self.kind)
         sides = [as_labels(f"{self.file}: the {role} column", columns[role]) for role in roles]
+        is_text = [side.inferred_type == "string" for side in sides]
+        if self.kind != "bipartite" and len(table) and is_text[0] != is_text[1]:
+            raise InputError(
+                f"{self.file}: one end is text and the other is not, so they share no node"
+            )
         if "weight" not in columns:
             return sides
         weights = columns["weight"].cast(pa.float64(), safe=False).to_numpy()
@@ -117,19 +122,17 @@ def _read(name: str, parts: dict[str, Any], request: Request) -> Found:
         with opened(source, part) as parquet:
             rows += parquet.metadata.num_rows
     check_memory(f"reading {rows:,} rows", BYTES_A_ROW * rows, SMALLER_FILE)
-    found = []
+    found, headers = [], {}
     for part, source in parts.items():
         with opened(source, part) as parquet:
             columns = Columns.of(part, parquet, request)
             names = [columns.names[role] for role in request.ends(columns.kind)]
+            headers[Path(part).name] = names
             spare = [_decoded(columns.isolated.get(name)) for name in names]
             found.append(columns.ends(parquet.read(list(columns.names.values())), 0) + spare)
             ignored = [n for n in parquet.schema_arrow.names if n not in columns.names.values()]
+    check_parts_alike(name, headers)
     *sides, left_spare, right_spare = (joined(*labels) for labels in zip(*found, strict=True))
-
-    is_text = [side.inferred_type == "string" for side in sides]
-    if columns.kind != "bipartite" and rows and is_text[0] != is_text[1]:
-        raise InputError(f"{name}: one end is text and the other is not, so they share no node")
     spare = [left_spare, right_spare]
     graph = Found.of_columns(columns.kind, partial(number, name), sides, spare, rows)
     is_assumed = not (request.kind or columns.declared)

@@ -31,8 +31,8 @@ def comparison_figure(portraits: Mapping[Hashable, Portrait]) -> Figure:
         at_least = portrait.nodes_by_degree[::-1].cumsum()[::-1]
         on_log_axes(
             degrees,
-            at_least,
-            "nodes of at least this degree",
+            at_least / max(portrait.row["nodes"], 1),
+            "share of nodes with at least this degree",
             marker="",
             drawstyle="steps-pre",
             **style,

@@ -48,7 +48,8 @@ def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
     for labels in found.graph._sides():
         lookalikes.refuse_ids_as_fractions(rows.name, labels)
     unused = [at for at in range(n_columns) if at not in columns.values()]
-    return replace(found, ignored_columns=tuple(names[at] or at if names else at for at in unused))
+    ignored = tuple(names[at] or at if names else at for at in unused)
+    return replace(found, ignored_columns=ignored, header=list(named.values()))
 
 
 def _body(rows: Rows, request: Request, kind: Kind) -> tuple[Rows, list[str], dict[str, int]]:

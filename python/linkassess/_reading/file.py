@@ -76,9 +76,7 @@ class File(NamedTuple):
                 data = _unpacked(path) if path else _all_of(name, source)
                 if isinstance(data, str):
                     data, encoding = data.encode(), "utf-8"
-                elif packing := next(
-                    (end for mark, end in PACKED.items() if data.startswith(mark)), None
-                ):
+                elif packing := packing_of(data):
                     data = _all_of(name, COMPRESSORS[packing](io.BytesIO(data), "rb"))
         except UnicodeError:
             raise _wrong_encoding(name, encoding) from None
@@ -143,11 +141,20 @@ def _wrong_encoding(name: str, encoding: str) -> InputError:
     return InputError(f"{name}: not {encoding} text; give its encoding, such as cp1252 or utf-16")
 
 
+def packing_of(data: bytes) -> str:
+    """One of `COMPRESSORS`, or nothing."""
+    return next((end for mark, end in PACKED.items() if data.startswith(mark)), "")
+
+
+def refuse_other_formats(path: Path) -> None:
+    if (kind := format_of(path)) in OTHER_FORMATS | ARCHIVES:
+        way_out = "unpack it" if kind in ARCHIVES else "save it as CSV, .xlsx or GraphML"
+        raise InputError(f"{path}: {kind} files cannot be read; {way_out}")
+
+
 def _unpacked(path: Path) -> bytes:
     with path.open("rb") as file:
-        if (kind := format_of(path)) in OTHER_FORMATS | ARCHIVES:
-            way_out = "unpack it" if kind in ARCHIVES else "save it as CSV, .xlsx or GraphML"
-            raise InputError(f"{path}: {kind} files cannot be read; {way_out}")
+        refuse_other_formats(path)
         if path.suffix.lower() == ".zip":
             return _only_member(path, file)
         if compressor := COMPRESSORS.get(path.suffix.lower()):

@@ -144,6 +144,8 @@ class Found:
     # Further fields of `Reading`.
     left_out: dict[str, int] = field(default_factory=dict)
     ignored_columns: tuple[Column, ...] = ()
+    # The names of the columns in use, if a table has any.
+    header: list[str] = field(default_factory=list)
     # Whether nothing but habit chose the kind.
     is_assumed: bool = False
 

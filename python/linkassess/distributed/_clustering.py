@@ -13,6 +13,7 @@ from linkassess import _core
 from linkassess._arrays import Counts, starts_of
 from linkassess._errors import InputError, check_count
 from linkassess._files import Destination, as_path
+from linkassess._log import logger
 from linkassess._memory import afforded
 from linkassess._reading.request import Column, Request
 from linkassess._resources import Effort, RandomSource
@@ -26,8 +27,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 DEFAULT_ERROR = 0.01
-# An edge is spilled under both its ends, and then stands in two lists.
-KEYS_AN_EDGE = 6.5
+# An edge is spilled under both its ends, and then stands in two lists. The nodes come on top.
+KEYS_AN_EDGE = 7
 BYTES_A_TASK = 2**30
 # The core draws wedges in units of about a thousand.
 UNITS_A_WAVE = 4096
@@ -66,9 +67,9 @@ def clustering(
     error, confidence, n_wedges, rng
         As for `linkassess.clustering`, but `error` is 0.01 by default.
     scratch
-        A folder that the workers share, for a sorted copy of the graph while the call runs: 26
-        bytes an edge, or twice that unless labels are integers below 2**32. By default, the
-        folder that `path` is in.
+        A folder that the workers share, for a sorted copy of the graph while the call runs: 24
+        bytes an edge and 16 a node, or up to twice that unless labels are integers below 2**32. By
+        default, the folder that `path` is in.
     source, target, weight, min_weight, sep, header, encoding
         As for `read_graph`.
     workers
@@ -105,7 +106,12 @@ def clustering(
     parent = edges.resolve().parent if scratch is None else as_path(scratch).absolute()
     with workspace(parent, needed, "give another folder as scratch") as folder:
         tasks = Tasks(partial(Shards, folder, request, task_effort(effort)), effort)
-        return _ShardedClustering(_ShardedWedges(tasks, pieces, effort), precision)
+        wedges = _ShardedWedges(tasks, pieces, effort)
+        degrees, nodes = wedges.classes().T
+        files = len({piece.path for piece in pieces})
+        sizes = f"{nodes.sum():,} nodes, {degrees @ nodes // 2:,} undirected edges"
+        logger.info(f"{path}: {files:,} file{'s' * (files > 1)}, {sizes}")
+        return _ShardedClustering(wedges, precision)
 
 
 class _ShardedWedges:

@@ -52,7 +52,7 @@ def generate(
 ) -> Parts:
     """Write the edges of ``model.generate`` to a folder of Parquet files, never holding them all.
 
-    The folder appears when it is complete. Nodes without an edge are not listed.
+    The parts appear once all are complete. Nodes without an edge are not listed.
 
     Parameters
     ----------
@@ -79,13 +79,15 @@ def generate(
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise FileError(f"{path}: this exists already; give a new or an empty folder")
 
-    with workspace(target.parent, DISK_BYTES_AN_EDGE * draws, "write elsewhere") as folder:
+    # A folder that exists keeps its disk and its permissions.
+    home = target if target.exists() else target.parent
+    with workspace(home, DISK_BYTES_AN_EDGE * draws, "write elsewhere") as folder:
         plan = model._plan(seed, shuffle)
         units = _core.Generator(plan).units()
         step = max(units * EDGES_A_PART // max(draws, 1), 1)
         parts = [range(first, min(first + step, units)) for first in range(0, max(units, 1), step)]
         tasks = Tasks(partial(_Writer, plan, folder, step, task_effort(effort)), effort)
-        n_edges, finished = 0, folder.with_name("finished")
+        n_edges, finished = 0, target if home == target else folder.with_name("finished")
         with effort.meter("Generating", "edges", draws) as on_progress:
             for _, edges in tasks.run(_Writer.write, parts):
                 n_edges += edges
@@ -93,12 +95,11 @@ def generate(
                     on_progress(edges)
         # What a killed task has left stays behind.
         with opening(str(path)):
-            finished.mkdir()
+            finished.mkdir(exist_ok=True)
             for name in (_name_of(units, step) for units in parts):
                 (folder / name).rename(finished / name)
-            if target.exists():
-                target.rmdir()
-            finished.rename(target)
+            if finished != target:
+                finished.rename(target)
     return Parts(as_path(path), len(parts), n_edges, seed)
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from math import ceil
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -15,12 +17,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from linkassess._errors import InputError
-from linkassess._files import COMPRESSORS, files_in
+from linkassess._errors import InputError, first
+from linkassess._files import COMPRESSORS, check_parts_alike, files_in, format_of
 from linkassess._formats import parquet
 from linkassess._labels import Labels
 from linkassess._reading.cells import as_mask
-from linkassess._reading.file import File, unpacking
+from linkassess._reading.file import (
+    SIGNATURE_BYTES,
+    File,
+    packing_of,
+    refuse_other_formats,
+    unpacking,
+)
+from linkassess._reading.lookalikes import WHOLE_FRACTION
 from linkassess._reading.request import Request
 from linkassess._reading.table import read_text
 
@@ -88,19 +97,40 @@ Piece: TypeAlias = ParquetPiece | TextPiece
 
 def pieces_of(path: Path, request: Request) -> list[Piece]:
     """Of a file, or of all files in a folder. Their starts are read, so most mistakes show here."""
+    files = files_in(path) if path.is_dir() else [path]
+    check_parts_alike(str(path), {file.name: [format_of(file)] for file in files if file.suffix})
+    starts = {file: start for file in files if (start := _start_of(file, request.encoding)).data}
+    if starts:
+        # A part with no more than the first line of another adds nothing, be that a header or not.
+        fullest = max(starts, key=lambda file: len(starts[file].data))
+        top = starts[fullest].data.splitlines()[:1]
+        starts = {f: s for f, s in starts.items() if f == fullest or s.data.splitlines() != top}
+
     pieces: list[Piece] = []
-    for file in files_in(path) if path.is_dir() else [path]:
-        with unpacking(str(file)), _opened(file) as stream:
-            start = File(str(file), file, stream.read(HEAD_BYTES), request.encoding)
-        if (kind := start.format()) not in ("text", "parquet"):
-            raise InputError(
-                f"{file}: this must be delimited text or Parquet, and not {kind.title()}"
-            )
-        if start.data:
-            pieces += (_parquet_pieces if kind == "parquet" else _text_pieces)(file, request)
-    if not pieces:
+    forms = {}
+    for file, start in starts.items():
+        cut = _parquet_pieces if start.format() == "parquet" else _text_pieces
+        names, more = cut(file, request)
+        forms[file.name] = names
+        pieces += more
+    check_parts_alike(str(path), forms)
+    if not any(piece.n_edges for piece in pieces):
         raise InputError(f"{path}: there is no data")
     return pieces
+
+
+def _start_of(path: Path, encoding: str) -> File:
+    with unpacking(str(path)):
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise InputError(f"{path}: this must be a file, since it is read more than once")
+        refuse_other_formats(path)
+        with _opened(path) as stream:
+            start = File(str(path), path, stream.read(SIGNATURE_BYTES), encoding)
+        kind, is_packed = start.format(), bool(_packing(path)) or path.suffix.lower() == ".zip"
+    if kind != "text" and (kind != "parquet" or is_packed):
+        way_out = "unpack it" if is_packed else f"this is {kind.title()}"
+        raise InputError(f"{path}: only delimited text or Parquet is read in pieces; {way_out}")
+    return start
 
 
 def keys_of(name: str, labels: Labels) -> Keys:
@@ -113,6 +143,11 @@ def keys_of(name: str, labels: Labels) -> Keys:
         raise InputError(f"{name}: labels must be integers or text, not {labels.inferred_type}")
     codes, distinct = labels.factorize()
     texts = pc.utf8_normalize(pa.array(distinct, pa.large_string()), "NFC")
+    # No task sees whether another piece has the same id as an integer.
+    if (at := first(as_mask(pc.match_substring_regex(texts, WHOLE_FRACTION)))) is not None:
+        raise InputError(
+            f"{name}: the id {texts[at]} is written as a fraction; save ids as integers"
+        )
     keys: Keys = pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False)
     is_integer = as_mask(pc.match_substring_regex(texts, "^(0|-?[1-9][0-9]{0,18})$"))
     integers = pc.cast(texts.filter(is_integer), pa.decimal128(19)).cast(pa.int64(), safe=False)
@@ -120,41 +155,42 @@ def keys_of(name: str, labels: Labels) -> Keys:
     return keys.take(codes)
 
 
-def _parquet_pieces(path: Path, request: Request) -> Iterator[Piece]:
+def _parquet_pieces(path: Path, request: Request) -> tuple[list[str], list[Piece]]:
     with parquet.opened(path) as file:
         columns = parquet.Columns.of(str(path), file, request)
+        names = list(columns.names.values())
         sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
         is_small = True
-        for batch in islice(
-            file.iter_batches(SAMPLED_ROWS, columns=list(columns.names.values())), 1
-        ):
+        for batch in islice(file.iter_batches(SAMPLED_ROWS, columns=names), 1):
             ends = columns.ends(pa.table(batch), 0)
             is_small = all(keys_of(str(path), end).dtype == np.uint32 for end in ends)
     rows = np.cumsum([0, *sizes])
     cuts = np.flatnonzero(np.diff(rows[:-1] // EDGES_A_CHUNK)) + 1
-    for first, end in pairwise([0, *cuts.tolist(), len(sizes)]):
-        yield ParquetPiece(
-            path, range(first, end), int(rows[first]), int(rows[end] - rows[first]), is_small
+    return names, [
+        ParquetPiece(
+            path, range(start, end), int(rows[start]), int(rows[end] - rows[start]), is_small
         )
+        for start, end in pairwise([0, *cuts.tolist(), len(sizes)])
+    ]
 
 
-def _text_pieces(path: Path, request: Request) -> Iterator[Piece]:
+def _text_pieces(path: Path, request: Request) -> tuple[list[str], list[Piece]]:
     if "\n".encode(request.encoding).removeprefix(codecs.BOM_UTF8) != b"\n":
-        raise InputError(
-            f"{path}: {request.encoding} text cannot be read in pieces; save it as UTF-8"
-        )
+        raise InputError(f"{path}: {request.encoding} cannot be read in pieces; save it as UTF-8")
     with unpacking(str(path)), _opened(path) as stream:
-        head = _lines(stream, HEAD_BYTES)
-    sources, _ = _edges_in(File(str(path), None, head, request.encoding), request)
-    is_small, size = sources.dtype == np.uint32, path.stat().st_size
-    edges_a_byte = len(head.splitlines()) / len(head)
-    if path.suffix.lower() in COMPRESSORS:
-        yield TextPiece(path, 0, None, round(PACKING * size * edges_a_byte), is_small)
-    else:
-        for start, stop in pairwise(
-            [0, *range(len(head) + BYTES_A_CHUNK, size, BYTES_A_CHUNK), size]
-        ):
-            yield TextPiece(path, start, stop, round((stop - start) * edges_a_byte), is_small)
+        head = File(str(path), None, _lines(stream, HEAD_BYTES), request.encoding)
+    found = read_text(head, request)
+    is_small = keys_of(head.name, found.graph._labels[0]).dtype == np.uint32
+    size, edges_a_byte = path.stat().st_size, found.rows / len(head.data)
+    if _packing(path):
+        return found.header, [
+            TextPiece(path, 0, None, ceil(PACKING * size * edges_a_byte), is_small)
+        ]
+    cuts = range(len(head.data) + BYTES_A_CHUNK, size, BYTES_A_CHUNK)
+    return found.header, [
+        TextPiece(path, start, stop, ceil((stop - start) * edges_a_byte), is_small)
+        for start, stop in pairwise([0, *cuts, size])
+    ]
 
 
 def _edges_in(file: File, request: Request) -> Edges:
@@ -163,8 +199,13 @@ def _edges_in(file: File, request: Request) -> Edges:
     return keys[graph._ends[0]], keys[graph._ends[1]]
 
 
+def _packing(path: Path) -> str:
+    with path.open("rb") as file:
+        return packing_of(file.read(SIGNATURE_BYTES))
+
+
 def _opened(path: Path) -> IO[bytes]:
-    stream: IO[bytes] = COMPRESSORS.get(path.suffix.lower(), open)(path, "rb")
+    stream: IO[bytes] = COMPRESSORS.get(_packing(path), open)(path, "rb")
     return stream
 
 

@@ -111,9 +111,7 @@ def _call(task: Callable[[Context, Item], Result], item: Item, shared: _Shared[C
 
 
 def task_effort(effort: Effort) -> Effort:
-    """Dask expects a task to use one thread, unless the caller knows better."""
-    has_more = effort.client is not None and effort.workers is not None
-    return Effort(effort.workers if has_more else 1)
+    return Effort(effort.task_workers or 1)
 
 
 @contextmanager
