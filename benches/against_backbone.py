@@ -3,7 +3,6 @@
 Needs Linux, LINKASSESS_DATA, and an Rscript on the PATH that has the package backbone.
 """
 
-import multiprocessing
 import os
 import statistics
 import subprocess
@@ -17,10 +16,10 @@ import numpy as np
 
 import linkassess as la
 from inputs import GRAPHS
-from linkassess._null import PooledNull
+from linkassess._links.null import PooledNull
+from linkassess._links.sampling import tally_of
 from linkassess._resources import Effort
-from linkassess._sampling import tally_of
-from report import duration, hardware, peak_memory, publish, table
+from report import alone, duration, hardware, peak_memory, publish, table
 
 FEW_TRIALS, TRIALS = 5, 1000
 # Its error there is nearly all bias, which more trials would only make it slower to reach.
@@ -144,9 +143,7 @@ def default_run(name: str) -> dict[str, str]:
 
 
 def publish_defaults() -> None:
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        defaults = pool.map(default_run, GRAPHS, chunksize=1)
-    publish("defaults", table(defaults))
+    publish("defaults", table([alone(default_run, name) for name in GRAPHS]))
 
 
 def main() -> None:

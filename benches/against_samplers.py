@@ -12,9 +12,9 @@ import numpy as np
 import linkassess as la
 import peers
 from inputs import GRAPHS, data, skewed, snap
+from linkassess._chains.pilot import METHODS
+from linkassess._chains.randomize import _PACES
 from linkassess._graph import AnyGraph
-from linkassess._pilot import METHODS
-from linkassess._randomize import _PACES
 from report import duration, hardware, publish, seconds, table
 
 MILLION = {

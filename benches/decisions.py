@@ -3,16 +3,14 @@
 Needs Linux, LINKASSESS_DATA, and an Rscript on the PATH that has the package backbone.
 """
 
-import multiprocessing
-
 import numpy as np
 from scipy import sparse
 
 import linkassess as la
 from against_backbone import run_backbone
 from inputs import GRAPHS, WITH_TRUTH
-from linkassess._similarity import MEASURES
-from report import duration, hardware, peak_memory, publish, seconds, table
+from linkassess._rankings.similarity import MEASURES
+from report import alone, duration, hardware, peak_memory, publish, seconds, table
 
 DENSE = "MovieLens 1M degrees"
 SAMPLES, PEER_TRIALS = 1000, 20
@@ -36,7 +34,7 @@ def quality_rows() -> list[dict[str, str]]:
     return list(rows.values())
 
 
-def our_backbone(_: None) -> tuple[float, str]:
+def our_backbone() -> tuple[float, str]:
     """Runs in a fresh process, so that the peak memory is its own."""
     graph = GRAPHS[DENSE]()
 
@@ -47,8 +45,7 @@ def our_backbone(_: None) -> tuple[float, str]:
 
 
 def backbone_rows() -> list[dict[str, str]]:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        time, peak = pool.apply(our_backbone, [None])
+    time, peak = alone(our_backbone)
     peer = run_backbone(GRAPHS[DENSE](), PEER_TRIALS)
     return [
         {"program": "linkassess", "samples": f"{SAMPLES:,}", "time": duration(time), "peak": peak},

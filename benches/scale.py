@@ -20,15 +20,15 @@ from pandas.testing import assert_frame_equal
 
 import linkassess as la
 from inputs import GRAPHS, ratings, wide
-from linkassess import _assess
+from linkassess._chains.pilot import Pilot
 from linkassess._graph.base import edge_keys
-from linkassess._observed import Observation
-from linkassess._pairs import PairSpace
-from linkassess._pilot import Pilot
+from linkassess._links import assess
+from linkassess._links.observed import Observation
+from linkassess._links.pairs import PairSpace
+from linkassess._links.sampling import LocalSampler
+from linkassess._links.schedule import Schedule
+from linkassess._links.tally import Tally
 from linkassess._resources import Effort
-from linkassess._sampling import LocalSampler
-from linkassess._schedule import Schedule
-from linkassess._tally import Tally
 from report import alone, duration, hardware, memory, publish, seconds, table
 
 PAGE = "scaling.md"
@@ -49,9 +49,9 @@ def step(job: Callable[[], object]) -> tuple[object, float, int]:
 
 def assessed(graph: la.BipartiteGraph, **options: int) -> tuple[la.Assessment, float, int, float]:
     """The last is the time of a sample: all but set-up and pilots, over the samples."""
-    finish, times = _assess._finish, []
+    finish, times = assess._finish, []
     with mock.patch.object(
-        _assess, "_finish", lambda *job: times.append(seconds(lambda: finish(*job), 1))
+        assess, "_finish", lambda *job: times.append(seconds(lambda: finish(*job), 1))
     ):
         result, whole, peak = step(lambda: la.assess(graph, rng=1, **options))
     return result, whole, peak, times[0] / result.diagnostics.samples

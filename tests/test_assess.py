@@ -112,7 +112,7 @@ def test_sampling_goes_on_while_halves_disagree():
 
 
 def test_sampling_ends_at_the_limit(monkeypatch):
-    monkeypatch.setattr("linkassess._stopping.SETTLED_AGREEMENT", 2)
+    monkeypatch.setattr("linkassess._links.stopping.SETTLED_AGREEMENT", 2)
     result = la.assess(GRAPH, rng=1)
     assert (result.diagnostics.samples, result.diagnostics.stopped) == (10_000, "limit")
     assert result.pairs().equals(la.assess(GRAPH, n_resamples=10_000, rng=1).pairs())
@@ -239,9 +239,9 @@ def test_spans_tiers_and_wide_tallies_change_no_table(monkeypatch):
         return [*found, result.backbone(**loose), result.undecided(**strict)]
 
     expected = tables()
-    monkeypatch.setattr("linkassess._observed.CELLS_A_SPAN", 100)
-    monkeypatch.setattr("linkassess._null.CELLS_A_TIER", 500)
-    monkeypatch.setattr("linkassess._tally.MOST_NARROW_DRAWS", 20_000)
+    monkeypatch.setattr("linkassess._links.observed.CELLS_A_SPAN", 100)
+    monkeypatch.setattr("linkassess._links.null.CELLS_A_TIER", 500)
+    monkeypatch.setattr("linkassess._links.tally.MOST_NARROW_DRAWS", 20_000)
     for table, same in zip(tables(), expected, strict=True):
         assert len(table)
         pd.testing.assert_frame_equal(table, same, check_exact=True)

@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 import linkassess as la
 from graphs import edge_set, from_pairs, graphs, skewed
-from linkassess._backbone import CORRECTIONS
+from linkassess._links.backbone import CORRECTIONS
 
 ALTERNATIVES = ["greater", "less", "two-sided"]
 

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import linkassess as la
 from graphs import skewed
-from linkassess._checkpoint import Checkpoint
+from linkassess._links.checkpoint import Checkpoint
 
 GRAPH = skewed(60, 200, 1500)
 STORED = Path(__file__).parent / "stored"
@@ -34,9 +34,9 @@ def assert_same(result, expected):
 def test_a_run_that_ends_at_every_save_gives_the_same_table(
     tmp_path, monkeypatch, n_resamples, agreement
 ):
-    monkeypatch.setattr("linkassess._stopping.SETTLED_AGREEMENT", agreement)
-    monkeypatch.setattr("linkassess._checkpoint.LEAST_SECONDS", 0)
-    monkeypatch.setattr("linkassess._checkpoint.SAMPLING_PER_SAVING", 0)
+    monkeypatch.setattr("linkassess._links.stopping.SETTLED_AGREEMENT", agreement)
+    monkeypatch.setattr("linkassess._links.checkpoint.LEAST_SECONDS", 0)
+    monkeypatch.setattr("linkassess._links.checkpoint.SAMPLING_PER_SAVING", 0)
     save = Checkpoint.save
 
     def save_and_die(self, run):
@@ -60,7 +60,7 @@ def test_a_process_that_is_killed_again_and_again_gets_there(tmp_path):
     path, graph = tmp_path / "run", skewed(300, 1000, 20_000)
     graph.write(tmp_path / "edges.parquet")
     script = (
-        "import linkassess as la, linkassess._checkpoint as c;"
+        "import linkassess as la, linkassess._links.checkpoint as c;"
         "c.LEAST_SECONDS = c.SAMPLING_PER_SAVING = 0;"
         "graph, assess = la.read_bipartite('edges.parquet'), la.assess; print(flush=True);"
         "assess(graph, n_resamples=4000, rng=1, checkpoint='run', workers=1)"

@@ -360,7 +360,7 @@ def test_every_help_has_an_example_whose_options_exist(command):
         (["--help"], {"numpy", "pandas"}),
         (
             ["clustering", "friends.csv"],
-            {"scipy", "matplotlib", "tqdm", "linkassess._assessment", "pyarrow.parquet"},
+            {"scipy", "matplotlib", "tqdm", "linkassess._links.result", "pyarrow.parquet"},
         ),
     ],
 )

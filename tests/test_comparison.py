@@ -12,7 +12,7 @@ from scipy import stats
 
 import linkassess as la
 from graphs import from_pairs, graphs, skewed
-from linkassess._spectrum import leading_eigenvalues
+from linkassess._comparison.spectrum import leading_eigenvalues
 
 
 def plain_row(graph):

@@ -130,7 +130,7 @@ def test_a_result_outlives_its_client_and_a_checkpoint_its_cluster(client, tmp_p
 
 
 def test_a_killed_worker_changes_no_assessment(client, kill_a_worker):
-    kill_a_worker("linkassess._sampling.LocalSampler.add", 2)
+    kill_a_worker("linkassess._links.sampling.LocalSampler.add", 2)
     graph, options = skewed(300, 1000, 20_000), {"n_resamples": 2000, "rng": 1}
     assert_frame_equal(
         la.assess(graph, client=client, **options).pairs(),

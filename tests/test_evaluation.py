@@ -11,7 +11,7 @@ from matplotlib import pyplot
 import linkassess as la
 from graphs import edge_set, from_pairs, graphs
 from linkassess import _evaluation
-from linkassess._similarity import MEASURES
+from linkassess._rankings.similarity import MEASURES
 
 # Shared neighbours: ab 3; ac, bc and de 2; cd and ce 1; the other nine pairs none.
 SETS = {"a": "123", "b": "123", "c": "124", "d": "45", "e": "45", "f": "6"}

@@ -11,9 +11,9 @@ from click.testing import CliRunner
 
 import linkassess as la
 from linkassess._cli import main
-from linkassess._null import PooledNull
+from linkassess._links.null import PooledNull
+from linkassess._links.sampling import tally_of
 from linkassess._resources import Effort
-from linkassess._sampling import tally_of
 
 
 @pytest.mark.parametrize(
@@ -131,3 +131,15 @@ def test_film_series_lead_in_movielens(data):
     assert series["source"].equals(series["target"])
     assert sorted(series["source"][:4]) == ["Kill Bill", "Lord of t", "Lord of t", "Lord of t"]
     assert sorted(series["source"][4:]) == ["Godfather", "Star Wars"]
+
+
+def test_the_best_pairs_of_films_are_those_that_the_readme_names(data):
+    folder = data / "bipartite/movielens-small"
+    graph = la.read_bipartite(
+        folder / "ratings.csv", left="movieId", right="userId", weight="rating", min_weight=4
+    )
+    titles = pd.read_csv(folder / "movies.csv", index_col="movieId")["title"]
+    best = la.assess(graph, rng=1).top(5)[["source", "target"]].map(lambda film: titles[film][:9])
+    assert graph.n_edges == 48_580
+    assert best["source"].tolist() == best["target"].tolist()
+    assert best["source"].tolist() == ["Lord of t"] * 3 + ["Godfather", "Kill Bill"]

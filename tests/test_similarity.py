@@ -14,7 +14,7 @@ from scipy.spatial import distance
 import linkassess as la
 from graphs import from_pairs, graphs, skewed
 from linkassess import _core, _pairs
-from linkassess._similarity import MEASURES, NULL_MEASURES
+from linkassess._rankings.similarity import MEASURES, NULL_MEASURES
 
 GRAPH_MEASURES = [name for name in MEASURES if name not in NULL_MEASURES]
 

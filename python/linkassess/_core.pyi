@@ -6,9 +6,9 @@ from typing import Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from linkassess._links.schedule import Schedule
+from linkassess._links.tally import Tally
 from linkassess._models.plan import Plan
-from linkassess._schedule import Schedule
-from linkassess._tally import Tally
 
 __all__ = [
     "MAX_ENTRIES",

@@ -8,6 +8,8 @@ from linkassess._resources import Effort
 
 # Smaller jobs are not worth asking about.
 SMALL_JOB_BYTES = 2**28
+# A row takes 64 bytes and its labels, and about twice that while the table is built.
+MAX_TABLE_ROWS, BYTES_A_ROW = 100_000_000, 150
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -26,6 +28,13 @@ def check_memory(job: str, needed: float, way_out: str) -> None:
     if needed > SMALL_JOB_BYTES and needed > (usable := usable_memory()):
         sizes = f"about {needed / 2**30:,.1f} GiB of memory, but {usable / 2**30:,.1f} GiB are free"
         raise TooLargeError(f"{job} needs {sizes}; {way_out}")
+
+
+def check_rows(rows: int, advice: str) -> None:
+    if rows > MAX_TABLE_ROWS:
+        size = f"a table of up to {rows:,} pairs is past the limit of {MAX_TABLE_ROWS:,}"
+        raise TooLargeError(f"{size}; {advice}")
+    check_memory(f"a table of up to {rows:,} pairs", BYTES_A_ROW * rows, advice)
 
 
 def afforded(effort: Effort, job: str, needed: float, each_worker: float, way_out: str) -> Effort:

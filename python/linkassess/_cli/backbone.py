@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from linkassess._backbone import CORRECTIONS, Criteria
 from linkassess._cli.job import Job, job_options
 from linkassess._cli.options import running_options
 from linkassess._cli.output import check_destination, deliver, draw
 from linkassess._files import format_of
 from linkassess._formats import TABLE_FORMATS
+from linkassess._links.backbone import CORRECTIONS, Criteria
+from linkassess._links.null import ALTERNATIVES
 from linkassess._log import logger
-from linkassess._null import ALTERNATIVES
 
 DEFAULTS = Criteria()
 

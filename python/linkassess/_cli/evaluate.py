@@ -9,9 +9,9 @@ import linkassess as la
 from linkassess._cli.job import Job, job_options
 from linkassess._cli.options import running_options
 from linkassess._cli.output import check_destination, deliver, draw
-from linkassess._pairs import PairSpace
-from linkassess._similarity import MEASURES
-from linkassess._truth import LAYOUT_HEADERS
+from linkassess._links.pairs import PairSpace
+from linkassess._rankings.similarity import MEASURES
+from linkassess._rankings.truth import LAYOUT_HEADERS
 
 
 @click.command()

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import linkassess as la
+from linkassess._chains.pilot import Method
 from linkassess._cli.names import Names
 from linkassess._cli.options import (
     Command,
@@ -20,7 +21,6 @@ from linkassess._cli.options import (
 from linkassess._cli.output import FIGURE_FORMATS, check_apart, check_destination
 from linkassess._graph import SIDES, Side
 from linkassess._log import logger
-from linkassess._pilot import Method
 
 STOP_REASONS = {
     "n_resamples": "as asked",

@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 import click
 
 import linkassess as la
+from linkassess._chains.pilot import METHODS
 from linkassess._cli.output import FIGURE_FORMATS
 from linkassess._errors import extra
 from linkassess._formats import TABLE_FORMATS
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import Kind
 from linkassess._log import logger
-from linkassess._pilot import METHODS
 from linkassess._reading import read as read_file
 from linkassess._reading.request import LAYOUT_OPTIONS, Request
 

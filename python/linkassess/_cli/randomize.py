@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import linkassess as la
+from linkassess._chains.pilot import Method
 from linkassess._cli.names import Names
 from linkassess._cli.options import (
     method_option,
@@ -18,7 +19,6 @@ from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, d
 from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS, ending_of
 from linkassess._formats.labels import edge_tables
 from linkassess._log import logger
-from linkassess._pilot import Method
 from linkassess._resources import seed_from
 
 NUMBER = "{}"

@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator
 
 if TYPE_CHECKING:
     from linkassess._arrays import Floats
-    from linkassess._convergence import Convergence
-    from linkassess._mixing import Mixing
+    from linkassess._chains.mixing import Mixing
+    from linkassess._rankings.convergence import Convergence
 
 DENSITY_BINS = 100
 

@@ -7,8 +7,7 @@ import pandas as pd
 
 from linkassess._errors import InputError, InputTypeError, check_count, check_type
 from linkassess._graph import BipartiteGraph, DiGraph, Graph
-from linkassess._memory import check_memory
-from linkassess._pairs import BYTES_A_ROW, MAX_TABLE_ROWS
+from linkassess._memory import BYTES_A_ROW, MAX_TABLE_ROWS, check_memory
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 from linkassess._triangles.bipartite import BipartiteClustering
 from linkassess._triangles.directed import DirectedTriangles

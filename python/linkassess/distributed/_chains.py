@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from linkassess import _core
-from linkassess._observed import Observation
-from linkassess._pairs import Numbered
+from linkassess._links.observed import Observation
+from linkassess._links.pairs import Numbered
+from linkassess._links.sampling import LocalSampler
+from linkassess._links.schedule import Schedule
+from linkassess._links.tally import Tally
 from linkassess._resources import Effort, OnProgress
-from linkassess._sampling import LocalSampler
-from linkassess._schedule import Schedule
-from linkassess._tally import Tally
 from linkassess.distributed._tasks import Tasks, task_effort
 
 # Each task sends a whole tally, but a few for each thread even out slow and lost workers.

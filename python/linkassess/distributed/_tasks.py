@@ -10,7 +10,7 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
@@ -78,7 +78,8 @@ class Tasks(Generic[Context]):
             for future in as_completed(items):
                 yield items.pop(future), future.result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            # A long task ends at its next file, once its workspace is gone.
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def _on_workers(self, calls: dict[Any, Item]) -> Iterator[tuple[Item, Any]]:
         import distributed
@@ -134,7 +135,8 @@ def workspace(parent: Path, needed: float, way_out: str) -> Iterator[Path]:
             yield folder
         finally:
             # Tasks that are still running can then add nothing.
-            folder.rename(folder.with_name("closed"))
+            with suppress(OSError):
+                folder.rename(folder.with_name("closed"))
 
 
 @contextmanager

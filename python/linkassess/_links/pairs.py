@@ -11,7 +11,6 @@ from linkassess import _core
 from linkassess._errors import (
     InputError,
     InputTypeError,
-    TooLargeError,
     check_count,
     check_type,
     first,
@@ -20,15 +19,13 @@ from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._graph.base import Cost
 from linkassess._graph.bipartite import end_of
 from linkassess._labels import Nodes, as_labels, find, inverse, label_order, place_of
-from linkassess._memory import SMALL_JOB_BYTES, check_memory
+from linkassess._memory import BYTES_A_ROW, SMALL_JOB_BYTES, check_rows
 from linkassess._resources import Effort
 
 Pairs: TypeAlias = Iterable[tuple[Hashable, Hashable]] | pd.DataFrame
 # The kind of a graph, the sizes of its sides, and the ends of its edges, the assessed side first.
 Numbered: TypeAlias = tuple[str, list[int], list[Nodes]]
 
-# A row takes 64 bytes and its labels, and about twice that while the table is built.
-MAX_TABLE_ROWS, BYTES_A_ROW = 100_000_000, 150
 # So many fit any memory.
 FEW_ROWS = SMALL_JOB_BYTES // BYTES_A_ROW
 ORDERING = Cost(32, 60)
@@ -102,13 +99,6 @@ class PairSpace:
 def _renumbered(nodes: Nodes, order: Nodes) -> Nodes:
     """Most graphs are in the order of their labels already."""
     return nodes if (order[1:] > order[:-1]).all() else inverse(order)[nodes]
-
-
-def check_rows(rows: int, advice: str) -> None:
-    if rows > MAX_TABLE_ROWS:
-        size = f"a table of up to {rows:,} pairs is past the limit of {MAX_TABLE_ROWS:,}"
-        raise TooLargeError(f"{size}; {advice}")
-    check_memory(f"a table of up to {rows:,} pairs", BYTES_A_ROW * rows, advice)
 
 
 def _two_columns(pairs: Any) -> list[Any]:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from linkassess import _core
 from linkassess._arrays import FULL_BIN_NODES, Counts, Floats, bin_starts, share
+from linkassess._comparison.spectrum import leading_eigenvalues
 from linkassess._errors import InputError, InputTypeError, check_type, extra
 from linkassess._graph import AnyGraph, BipartiteGraph, DiGraph, Graph
 from linkassess._graph.base import Cost
 from linkassess._resources import Effort, RandomSource, seed_from
-from linkassess._spectrum import leading_eigenvalues
 from linkassess._triangles.bipartite import BipartiteClustering
 from linkassess._triangles.undirected import CountedClustering
 

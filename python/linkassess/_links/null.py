@@ -12,8 +12,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from linkassess import _core
 from linkassess._arrays import Counts, Floats, order_by
-from linkassess._observed import Cells, Observation
-from linkassess._tally import Draws, Tally
+from linkassess._links.observed import Cells, Observation
+from linkassess._links.tally import Draws, Tally
 
 Alternative: TypeAlias = Literal["greater", "less", "two-sided"]
 ALTERNATIVES = ("greater", "less", "two-sided")

@@ -6,14 +6,14 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from linkassess._archive import Archive, tally_arrays, tally_from
+from linkassess._chains.pilot import Method
 from linkassess._errors import InputError, opening
 from linkassess._files import Destination, as_path, remove_drafts, written_whole
-from linkassess._observed import Observation
-from linkassess._pairs import PairSpace
-from linkassess._pilot import Method
-from linkassess._run import Run
-from linkassess._schedule import Schedule
+from linkassess._links.archive import Archive, tally_arrays, tally_from
+from linkassess._links.observed import Observation
+from linkassess._links.pairs import PairSpace
+from linkassess._links.run import Run
+from linkassess._links.schedule import Schedule
 
 ARCHIVE = Archive("linkassess checkpoint", 1, "a checkpoint")
 SECOND_HALF = "second_"

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from linkassess import _core
 from linkassess._errors import InputError, LinkAssessError, opening
 from linkassess._files import Destination, as_path, written_whole
-from linkassess._tally import Tally
+from linkassess._links.tally import Tally
 
 
 @dataclass(frozen=True)

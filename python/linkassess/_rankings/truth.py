@@ -12,8 +12,8 @@ from linkassess._arrays import pairs_among
 from linkassess._errors import InputError, check_choice, check_count, check_type, first
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Nodes, edge_ends, place_of
-from linkassess._memory import check_memory
-from linkassess._pairs import MAX_TABLE_ROWS, PairSpace
+from linkassess._links.pairs import PairSpace
+from linkassess._memory import MAX_TABLE_ROWS, check_memory
 from linkassess._reading import read
 from linkassess._reading.file import File, Source
 from linkassess._reading.request import Request

@@ -7,10 +7,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from linkassess import _core
+from linkassess._chains.pilot import (
+    METHODS,
+    SHORT_PILOT_ROUNDS,
+    Method,
+    Pace,
+    Pilot,
+    chain_cost,
+    sides_of,
+)
 from linkassess._errors import InputTypeError, check_choice, check_count, check_type
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import LabelledGraph
-from linkassess._pilot import METHODS, SHORT_PILOT_ROUNDS, Method, Pace, Pilot, chain_cost, sides_of
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 
 G = TypeVar("G", bound=LabelledGraph)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkassess._assessment import Assessment
 from linkassess._errors import check_type, extra
-from linkassess._evaluation import ppv_k
-from linkassess._null import PooledNull
-from linkassess._sampling import tally_of
-from linkassess._schedule import Schedule
-from linkassess._truth import GroundTruth
+from linkassess._links.null import PooledNull
+from linkassess._links.result import Assessment
+from linkassess._links.sampling import tally_of
+from linkassess._links.schedule import Schedule
+from linkassess._rankings.evaluation import ppv_k
+from linkassess._rankings.truth import GroundTruth
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

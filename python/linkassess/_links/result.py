@@ -11,21 +11,22 @@ import numpy as np
 import pandas as pd
 
 from linkassess import _core
-from linkassess._backbone import Correction, Criteria, Verdict, decide
+from linkassess._chains.pilot import Method
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count, extra
 from linkassess._files import Destination, as_path, format_of, opened_whole
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._graph.libraries import Plain
 from linkassess._labels import Labels, Nodes, inverse
-from linkassess._null import ALTERNATIVES, Alternative, PooledNull
-from linkassess._observed import Cells
-from linkassess._pairs import Pairs, check_rows
-from linkassess._pilot import Method
+from linkassess._links.backbone import Correction, Criteria, Verdict, decide
+from linkassess._links.null import ALTERNATIVES, Alternative, PooledNull
+from linkassess._links.observed import Cells
+from linkassess._links.pairs import Pairs
+from linkassess._links.run import StopReason
+from linkassess._links.schedule import Schedule
+from linkassess._links.summary import summary_of
+from linkassess._links.tables import LEFT_OUT, pair_table, pairs_in
+from linkassess._memory import check_rows
 from linkassess._resources import Effort
-from linkassess._run import StopReason
-from linkassess._schedule import Schedule
-from linkassess._summary import summary_of
-from linkassess._tables import LEFT_OUT, pair_table, pairs_in
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -254,7 +255,7 @@ class Assessment:
 
     def save(self, path: Destination) -> None:
         """Write the graph, the settings and the tallies to one file, which `load` opens."""
-        from linkassess._storage import save
+        from linkassess._links.storage import save
 
         save(self, path)
 

@@ -12,11 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess._arrays import Floats
-from linkassess._assessment import Assessment
 from linkassess._errors import InputTypeError, check_count, check_flag, check_type
+from linkassess._links.result import Assessment
 from linkassess._log import logger
-from linkassess._similarity import Similarity
-from linkassess._truth import GroundTruth
+from linkassess._rankings.similarity import Similarity
+from linkassess._rankings.truth import GroundTruth
 
 Ranking: TypeAlias = Assessment | Similarity
 

@@ -6,7 +6,7 @@ Cumulative rankings would agree even if they were mostly noise, because they sha
 import numpy as np
 
 from linkassess._arrays import Floats
-from linkassess._null import Leaders, PooledNull
+from linkassess._links.null import Leaders, PooledNull
 
 COMPARED_AT = (1000, 2000, 4000, 8000)
 MOST_SAMPLES = 10_000

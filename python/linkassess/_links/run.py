@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from linkassess import _stopping
-from linkassess._null import PooledNull
-from linkassess._observed import Observation
-from linkassess._schedule import Schedule
-from linkassess._tally import Tally
+from linkassess._links import stopping
+from linkassess._links.null import PooledNull
+from linkassess._links.observed import Observation
+from linkassess._links.schedule import Schedule
+from linkassess._links.tally import Tally
 
 StopReason: TypeAlias = Literal["n_resamples", "settled", "limit"]
 
 # Where a run that the stopping rule ends takes stock.
-MILESTONES = (_stopping.COMPARED_AT[0] // 2, *_stopping.COMPARED_AT, _stopping.MOST_SAMPLES)
+MILESTONES = (stopping.COMPARED_AT[0] // 2, *stopping.COMPARED_AT, stopping.MOST_SAMPLES)
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Run:
         if (
             self.second_half is None
             and not self.n_resamples
-            and self.goal() in _stopping.COMPARED_AT
+            and self.goal() in stopping.COMPARED_AT
         ):
             self.second_half = Tally.empty(observation.core)
         return self.second_half or self.tally
@@ -46,10 +46,10 @@ class Run:
         has_arrived, self.drawn = drawn == self.goal(), drawn
         if has_arrived and self.second_half:
             halves = (PooledNull(observation, half) for half in (self.tally, self.second_half))
-            self.agreement = _stopping.agreement(*halves)
+            self.agreement = stopping.agreement(*halves)
             self.tally.absorb(self.second_half)
             self.second_half = None
-            if self.agreement >= _stopping.SETTLED_AGREEMENT:
+            if self.agreement >= stopping.SETTLED_AGREEMENT:
                 self.stopped = "settled"
-        elif drawn == (self.n_resamples or _stopping.MOST_SAMPLES):
+        elif drawn == (self.n_resamples or stopping.MOST_SAMPLES):
             self.stopped = "n_resamples" if self.n_resamples else "limit"

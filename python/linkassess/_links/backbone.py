@@ -18,14 +18,14 @@ from numpy.typing import NDArray
 from linkassess._arrays import Counts, Floats
 from linkassess._errors import InputError, InputTypeError, check_choice, check_count
 from linkassess._labels import Nodes
+from linkassess._links.null import ALTERNATIVES, Alternative, PooledNull, pvalue_of
+from linkassess._links.observed import Cells
+from linkassess._links.sampling import sampler_for
+from linkassess._links.schedule import MAX_RESAMPLES, Schedule, going_on
+from linkassess._links.tables import pair_table, pairs_in
 from linkassess._log import logger
-from linkassess._null import ALTERNATIVES, Alternative, PooledNull, pvalue_of
-from linkassess._observed import Cells
-from linkassess._pairs import check_rows
+from linkassess._memory import check_rows
 from linkassess._resources import Effort
-from linkassess._sampling import sampler_for
-from linkassess._schedule import MAX_RESAMPLES, Schedule, going_on
-from linkassess._tables import pair_table, pairs_in
 
 Correction: TypeAlias = Literal["none", "bonferroni", "holm", "fdr_bh", "fdr_by"]
 CORRECTIONS = get_args(Correction)

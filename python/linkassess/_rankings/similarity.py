@@ -11,12 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess import _core
-from linkassess._assessment import Assessment
 from linkassess._errors import InputError, check_choice, check_count
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._labels import Nodes
-from linkassess._null import PooledNull
-from linkassess._pairs import FEW_ROWS, Pairs, PairSpace, check_rows
+from linkassess._links.null import PooledNull
+from linkassess._links.pairs import FEW_ROWS, Pairs, PairSpace
+from linkassess._links.result import Assessment
+from linkassess._memory import check_rows
 from linkassess._resources import Effort
 
 GraphMeasure: TypeAlias = Literal[

@@ -10,9 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess import _core
-from linkassess._errors import check_choice, check_type, extra
-from linkassess._graph import AnyGraph
-from linkassess._pilot import (
+from linkassess._chains.pilot import (
     METHODS,
     PILOT_KEY,
     SHORT_PILOT_ROUNDS,
@@ -23,6 +21,8 @@ from linkassess._pilot import (
     plateau_of,
     sides_of,
 )
+from linkassess._errors import check_choice, check_type, extra
+from linkassess._graph import AnyGraph
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
 
 if TYPE_CHECKING:

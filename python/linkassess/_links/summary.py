@@ -1,8 +1,8 @@
 """An assessment in words, for the methods section of a paper."""
 
 from linkassess import _core
-from linkassess._backbone import Verdict
-from linkassess._schedule import Schedule
+from linkassess._links.backbone import Verdict
+from linkassess._links.schedule import Schedule
 
 CHAINS = {
     "global": "the global curveball algorithm",

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from linkassess import _core
 from linkassess._arrays import Counts
 from linkassess._labels import Nodes
-from linkassess._pairs import PairSpace
+from linkassess._links.pairs import PairSpace
 from linkassess._resources import Effort
 
 # A large graph has too many cells for arrays of them all, so statistics take them in spans.
@@ -54,7 +54,7 @@ class Observation:
         self.space = space
         self.core = _core.Observed(space.core, effort.resources())
         self.n_cooccurring = self.core.n_cooccurring()
-        self.n_pools, self.n_cells = self.core.sizes()
+        _, self.n_cells = self.core.sizes()
 
     def spans(self) -> Iterator[Cells]:
         """All cells that have a pair, by their numbers, in at least one part."""

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from linkassess._arrays import Counts
 from linkassess._labels import Nodes
-from linkassess._null import Alternative, PooledNull
-from linkassess._observed import Cells, Observation
+from linkassess._links.null import Alternative, PooledNull
+from linkassess._links.observed import Cells, Observation
 from linkassess._resources import Effort
 
 LEFT_OUT = np.iinfo(np.uint32).max

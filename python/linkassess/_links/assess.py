@@ -5,23 +5,23 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from linkassess._assessment import Assessment, Diagnostics
-from linkassess._checkpoint import Checkpoint
+from linkassess._chains.pilot import METHODS, Method, chain_cost
 from linkassess._errors import check_choice, check_count
 from linkassess._files import Destination
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._graph.base import SMALLER_GRAPH, Cost
+from linkassess._links.checkpoint import Checkpoint
+from linkassess._links.null import PooledNull
+from linkassess._links.observed import Observation
+from linkassess._links.pairs import PairSpace
+from linkassess._links.result import Assessment, Diagnostics
+from linkassess._links.run import Run
+from linkassess._links.sampling import sampler_for
+from linkassess._links.schedule import MAX_RESAMPLES, measure_schedule
+from linkassess._links.stopping import COMPARED_AT
+from linkassess._links.tally import BYTES_A_CELL, BYTES_A_POOL, Tally
 from linkassess._memory import afforded, check_memory
-from linkassess._null import PooledNull
-from linkassess._observed import Observation
-from linkassess._pairs import PairSpace
-from linkassess._pilot import METHODS, Method, chain_cost
 from linkassess._resources import Effort, RandomSource, key_from, seed_from
-from linkassess._run import Run
-from linkassess._sampling import sampler_for
-from linkassess._schedule import MAX_RESAMPLES, measure_schedule
-from linkassess._stopping import COMPARED_AT
-from linkassess._tally import BYTES_A_CELL, BYTES_A_POOL, Tally
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -3,10 +3,10 @@
 from typing import Protocol
 
 from linkassess import _core
-from linkassess._observed import Observation
+from linkassess._links.observed import Observation
+from linkassess._links.schedule import Schedule
+from linkassess._links.tally import Tally
 from linkassess._resources import Effort, OnProgress
-from linkassess._schedule import Schedule
-from linkassess._tally import Tally
 
 
 class Sampler(Protocol):

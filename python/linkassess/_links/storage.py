@@ -11,17 +11,17 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from linkassess._archive import Archive, tally_arrays, tally_from
-from linkassess._assessment import Assessment, Diagnostics
 from linkassess._errors import InputTypeError
 from linkassess._files import Destination
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Labels
-from linkassess._null import PooledNull
-from linkassess._observed import Observation
-from linkassess._pairs import PairSpace
+from linkassess._links.archive import Archive, tally_arrays, tally_from
+from linkassess._links.null import PooledNull
+from linkassess._links.observed import Observation
+from linkassess._links.pairs import PairSpace
+from linkassess._links.result import Assessment, Diagnostics
+from linkassess._links.schedule import Schedule
 from linkassess._resources import Effort, key_from
-from linkassess._schedule import Schedule
 
 ARCHIVE = Archive("linkassess assessment", 1, "a saved assessment")
 

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from linkassess._observed import Observation
-from linkassess._pilot import LONG_PILOT_ROUNDS, SHORT_PILOT_ROUNDS, Method, Pilot
+from linkassess._chains.pilot import LONG_PILOT_ROUNDS, SHORT_PILOT_ROUNDS, Method, Pilot
+from linkassess._links.observed import Observation
 from linkassess._resources import Effort
 
 MAX_RESAMPLES = 100_000_000

@@ -1,0 +1,1 @@
+"""Random graphs with given degrees, and how long their chains must run."""

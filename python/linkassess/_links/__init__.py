@@ -1,0 +1,1 @@
+"""Link assessment. `assess` has its steps, and `result` what it answers."""
