@@ -84,7 +84,6 @@ def default_job(name: str) -> tuple[dict[str, str], dict[str, str], float]:
     for query, job in queries.items():
         rows, spent, peak = step(lambda job=job: len(job()))
         costs[query] = f"{rows:,} rows, {duration(spent)}, {gib(peak)}"
-    print(row, costs, flush=True)
     return row, costs, sample
 
 

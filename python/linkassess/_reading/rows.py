@@ -18,7 +18,8 @@ from linkassess._reading.tail import regular_columns
 
 # How far down a header may stand, under titles and notes.
 TITLE_ROWS = 20
-HEAD_BYTES = 2**18
+# The head is split the slow way, so it is shorter where lines are.
+HEAD_BYTES, NARROW_HEAD_BYTES = 2**18, 2**15
 BYTES_A_CHARACTER, BYTES_A_LINE = 8, 150
 
 
@@ -56,7 +57,8 @@ class Rows:
         """The same with a `tail`, if the file is long and its rows have one width."""
         check_memory(f"reading {file.name}", BYTES_A_CHARACTER * len(file.data), SMALLER_FILE)
         data = file.utf8()
-        end = data.find(b"\n", HEAD_BYTES) + 1
+        is_narrow = data.count(b"\n", 0, NARROW_HEAD_BYTES) > 2 * SAMPLE_LINES
+        end = data.find(b"\n", NARROW_HEAD_BYTES if is_narrow else HEAD_BYTES) + 1
         if not 0 < end < len(data):
             return None
         head = Rows.split(file.name, data[:end].decode(), sep, sure_of_top=sure_of_top)

@@ -91,11 +91,16 @@ impl Observed {
             // Hubs touch little of it, and the system provides the rest for free.
             *table = vec![0; 2 * width * (strip.class + 1)];
         }
-        let mut seen = Vec::new();
+        let (mut seen, mut slots) = (Vec::new(), Vec::new());
         for node in strip.nodes.clone() {
             signal.check()?;
-            for (partner, count) in self.input.row(counter, node, node).iter() {
-                let slot = self.input.classes.of(partner) * width + count as usize;
+            // In a loop of their own, the look-ups of classes overlap their cache misses.
+            let row = self.input.row(counter, node, node).iter();
+            slots.clear();
+            slots.extend(
+                row.map(|(partner, count)| self.input.classes.of(partner) * width + count as usize),
+            );
+            for &slot in &slots {
                 if table[slot] == 0 {
                     seen.push(slot as u32);
                 }

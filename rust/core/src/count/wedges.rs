@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 
 use crate::graph::Lists;
-use crate::simd::{LANES, load_block};
+use crate::simd::{CACHE_BYTES, LANES, load_block, prefetch};
 
 /// Far ends are counted whenever this many have been copied, while they are still in the cache.
 const BATCH: usize = 2048;
@@ -75,6 +75,9 @@ impl WedgeCounter {
 /// run short of registers.
 #[inline(never)]
 fn enter(ends: &[u32], running: &mut [u32], partners: &mut [u32], mut found: usize) -> usize {
+    if size_of_val(running) > CACHE_BYTES / 8 {
+        ends.iter().for_each(|&partner| prefetch(running.as_ptr().wrapping_add(partner as usize)));
+    }
     for &partner in ends {
         let count = &mut running[partner as usize];
         partners[found] = partner;

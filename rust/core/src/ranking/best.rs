@@ -61,7 +61,9 @@ impl Ranking {
                             candidates.extend(admits(cutoff, pair).then_some(pair));
                         }
                     }
-                    cutoff = lock(&shortlist).absorb(candidates);
+                    if !candidates.is_empty() {
+                        cutoff = lock(&shortlist).absorb(candidates);
+                    }
                 }
                 Ok(())
             },
