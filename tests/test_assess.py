@@ -13,7 +13,7 @@ import pytest
 
 import linkassess as la
 from graphs import from_pairs, skewed, two_hubs
-from linkassess import _pairs, _pilot
+from linkassess._chains import pilot
 
 COLUMNS = ["source", "target", "observed", "expected", "std", "z", "pvalue", "rank"]
 GRAPH = skewed(60, 200, 1500)
@@ -119,8 +119,8 @@ def test_sampling_ends_at_the_limit(monkeypatch):
 
 
 def test_a_chain_that_has_not_mixed_is_reported(monkeypatch):
-    monkeypatch.setattr(_pilot, "MOST_PILOT_ROUNDS", 128)
-    monkeypatch.setattr(_pilot, "WORST_CORRELATION", -1)
+    monkeypatch.setattr(pilot, "MOST_PILOT_ROUNDS", 128)
+    monkeypatch.setattr(pilot, "WORST_CORRELATION", -1)
     with pytest.warns(RuntimeWarning, match="not mixed"):
         la.assess(GRAPH, n_resamples=1, rng=1)
 
@@ -187,7 +187,7 @@ def test_a_mistake_is_named(result, call, builtin, words):
 
 
 def test_a_table_past_the_limit_is_refused_with_its_size(result, monkeypatch):
-    monkeypatch.setattr(_pairs, "MAX_TABLE_ROWS", 100)
+    monkeypatch.setattr("linkassess._memory.MAX_TABLE_ROWS", 100)
     with pytest.raises(la.TooLargeError, match=f"{result.n_pairs:,} pairs.*iter_pairs"):
         result.pairs()
 

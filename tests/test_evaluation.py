@@ -10,7 +10,7 @@ from matplotlib import pyplot
 
 import linkassess as la
 from graphs import edge_set, from_pairs, graphs
-from linkassess import _evaluation
+from linkassess._rankings import evaluation
 from linkassess._rankings.similarity import MEASURES
 
 # Shared neighbours: ab 3; ac, bc and de 2; cd and ce 1; the other nine pairs none.
@@ -80,7 +80,7 @@ def test_all_measures_agree_with_a_table_of_all_candidates(graph, measure, pairs
 def test_far_discounts_equal_their_sum():
     places = np.array([0, 7, 100_000, 100_001, 3_000_000])
     sums = np.append(0, np.cumsum(1 / np.log2(np.arange(3_000_000) + 2)))
-    assert _evaluation._discounts_to(places.astype(float)) == pytest.approx(sums[places], rel=1e-10)
+    assert evaluation._discounts_to(places.astype(float)) == pytest.approx(sums[places], rel=1e-10)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from scipy.spatial import distance
 
 import linkassess as la
 from graphs import from_pairs, graphs, skewed
-from linkassess import _core, _pairs
+from linkassess import _core
 from linkassess._rankings.similarity import MEASURES, NULL_MEASURES
 
 GRAPH_MEASURES = [name for name in MEASURES if name not in NULL_MEASURES]
@@ -104,8 +104,8 @@ def test_the_best_of_twenty_billion_pairs_needs_no_look_at_the_rest():
 
 
 def test_only_a_table_that_could_pass_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(_pairs, "MAX_TABLE_ROWS", 50)
-    monkeypatch.setattr(_pairs, "FEW_ROWS", 0)
+    monkeypatch.setattr("linkassess._memory.MAX_TABLE_ROWS", 50)
+    monkeypatch.setattr("linkassess._links.pairs.FEW_ROWS", 0)
     twos, star = (
         from_pairs([(n, n // 2) for n in range(40)]),
         from_pairs([(n, 0) for n in range(40)]),
