@@ -28,7 +28,7 @@ from linkassess._links.pairs import PairSpace
 from linkassess._links.sampling import LocalSampler
 from linkassess._links.schedule import Schedule
 from linkassess._links.tally import Tally
-from linkassess._resources import Effort
+from linkassess._resources import Effort, unwatched
 from report import alone, duration, hardware, memory, publish, seconds, table
 
 PAGE = "scaling.md"
@@ -47,13 +47,13 @@ def step(job: Callable[[], object]) -> tuple[object, float, int]:
     return job(), time.perf_counter() - started, memory("VmHWM")
 
 
-def assessed(graph: la.BipartiteGraph, **options: int) -> tuple[la.Assessment, float, int, float]:
+def assessed(graph: la.BipartiteGraph) -> tuple[la.Assessment, float, int, float]:
     """The last is the time of a sample: all but set-up and pilots, over the samples."""
     finish, times = assess._finish, []
     with mock.patch.object(
         assess, "_finish", lambda *job: times.append(seconds(lambda: finish(*job), 1))
     ):
-        result, whole, peak = step(lambda: la.assess(graph, rng=1, **options))
+        result, whole, peak = step(lambda: la.assess(graph, rng=1))
     return result, whole, peak, times[0] / result.diagnostics.samples
 
 
@@ -97,11 +97,12 @@ def assessments() -> None:
 
 def wide_row() -> dict[str, str]:
     graph = wide(10**7)
-    result, whole, peak, _ = assessed(graph, n_resamples=250)
+    result, whole, peak, _ = assessed(graph)
     _, spent, after = step(lambda: result.top(100))
     return {
         "graph": f"{graph.n_left:,} x {graph.n_right:,}",
         "edges": f"{graph.n_edges:,}",
+        "samples": f"{result.diagnostics.samples:,}",
         "burn-in": str(result.diagnostics.burn_in),
         "thinning": str(result.diagnostics.thinning),
         "time": duration(whole + spent),
@@ -124,7 +125,7 @@ def growth_row(edges: int) -> dict[str, str]:
     def sampling(batch: int) -> float:
         sampler = LocalSampler(observation.core, replace(schedule, batch=batch), effort)
         samples = range(batch * sampler.batches_at_once())
-        return seconds(lambda: sampler.add(samples, tally, None), 1) * batch / len(samples)
+        return seconds(lambda: sampler.add(samples, tally, unwatched), 1) * batch / len(samples)
 
     sample, _, fourth = step(lambda: (sampling(1 + 2 * rounds) - sampling(1)) / (2 * rounds))
     peak, wedges = max(first, second, third, fourth), (graph.degrees("right") ** 2).sum() / 2

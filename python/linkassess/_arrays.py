@@ -1,5 +1,6 @@
 """Types of array, and arithmetic that several modules need."""
 
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -32,6 +33,12 @@ def bin_starts(degrees: Counts) -> Counts:
 def starts_of(sizes: Counts) -> Counts:
     """Where each of some runs begins, if they are laid end to end."""
     return np.cumsum(sizes) - sizes
+
+
+def cut_every(step: int, totals: Counts) -> list[range]:
+    """The positions of some rising `totals`, in one run or more, each within one `step`."""
+    cuts = np.flatnonzero(np.diff(totals // step)) + 1
+    return [range(*ends) for ends in pairwise([0, *cuts.tolist(), len(totals)])]
 
 
 def whole_numbers(amounts: Floats) -> Counts:

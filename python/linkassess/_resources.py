@@ -25,7 +25,7 @@ RandomSource: TypeAlias = (
     int | np.integer | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence | None
 )
 # Is told the work that was just done.
-OnProgress: TypeAlias = Callable[[int], object] | None
+OnProgress: TypeAlias = Callable[[int], object]
 
 MAX_WORKERS = 1024
 # Quick calls show no bar at all.
@@ -75,7 +75,7 @@ class Effort:
         if not isinstance(self.progress, int | None):
             check_flag("progress", self.progress)
 
-    def resources(self, on_progress: OnProgress = None) -> _core.Resources:
+    def resources(self, on_progress: OnProgress | None = None) -> _core.Resources:
         available = _core.instruction_sets()
         instruction_set = os.environ.get("LINKASSESS_SIMD") or available[0]
         check_choice("LINKASSESS_SIMD", instruction_set, available)
@@ -94,7 +94,7 @@ class Effort:
     def meter(self, task: str, unit: str, total: int | None, done: int = 0) -> Iterator[OnProgress]:
         """What moves such a bar."""
         if not (_is_watched() if self.progress is None else self.progress):
-            yield None
+            yield unwatched
             return
         from tqdm import tqdm
 
@@ -106,6 +106,10 @@ class Effort:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Effort, (self.workers, self.progress)
+
+
+def unwatched(_work: int) -> None:
+    """The `OnProgress` of a job with no bar."""
 
 
 def _is_watched() -> bool:

@@ -17,6 +17,8 @@ from linkassess._links.schedule import Schedule
 
 ARCHIVE = Archive("linkassess checkpoint", 1, "a checkpoint")
 SECOND_HALF = "second_"
+# The fields of a run that the note holds as they are.
+STATE = ("seed", "drawn", "agreement", "stopped")
 
 # Saves are at least this far apart, and so far that they take a small share of the time.
 LEAST_SECONDS = 10.0
@@ -58,22 +60,15 @@ class Checkpoint:
         if not self._exists:
             return None
         with ARCHIVE.opened(self._path) as (about, arrays):
-            has_second = SECOND_HALF + "draws" in arrays
-            return Run(
-                schedule=Schedule(**about["schedule"]),
-                tally=tally_from(arrays, observation.core),
-                second_half=tally_from(arrays, observation.core, SECOND_HALF)
-                if has_second
-                else None,
-                **{
-                    key: about[key]
-                    for key in ("n_resamples", "seed", "drawn", "agreement", "stopped")
-                },
-            )
+            state = {key: about[key] for key in STATE}
+            schedule, tally = Schedule(**about["schedule"]), tally_from(arrays, observation.core)
+            if SECOND_HALF + "draws" in arrays:
+                state["second_half"] = tally_from(arrays, observation.core, SECOND_HALF)
+            return Run(about["n_resamples"], schedule=schedule, tally=tally, **state)
 
     def save(self, run: Run) -> None:
         started = time.monotonic()
-        state = {key: getattr(run, key) for key in ("seed", "drawn", "agreement", "stopped")}
+        state = {key: getattr(run, key) for key in STATE}
         arrays = tally_arrays(run.tally)
         if run.second_half:
             arrays |= tally_arrays(run.second_half, SECOND_HALF)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linkassess import _core
-from linkassess._arrays import Counts
+from linkassess._arrays import Counts, cut_every
 from linkassess._labels import Nodes
 from linkassess._links.pairs import PairSpace
 from linkassess._resources import Effort
@@ -59,9 +58,8 @@ class Observation:
     def spans(self) -> Iterator[Cells]:
         """All cells that have a pair, by their numbers, in at least one part."""
         ends = np.cumsum(self.core.cells_by_class(), dtype=np.int64)
-        cuts = np.flatnonzero(np.diff(ends // CELLS_A_SPAN)) + 1
-        for start, stop in pairwise([0, *cuts.tolist(), len(ends)]):
-            yield Cells.of(self.core.cells(start, stop))
+        for classes in cut_every(CELLS_A_SPAN, ends):
+            yield Cells.of(self.core.cells(classes.start, classes.stop))
 
     def cells_of(self, pairs: Nodes, effort: Effort) -> Cells:
         return Cells.of(self.core.cells_of(pairs, effort.resources()))

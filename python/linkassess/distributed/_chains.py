@@ -11,7 +11,7 @@ from linkassess._links.pairs import Numbered
 from linkassess._links.sampling import LocalSampler
 from linkassess._links.schedule import Schedule
 from linkassess._links.tally import Tally
-from linkassess._resources import Effort, OnProgress
+from linkassess._resources import Effort, OnProgress, unwatched
 from linkassess.distributed._tasks import Tasks, task_effort
 
 # Each task sends a whole tally, but a few for each thread even out slow and lost workers.
@@ -34,8 +34,7 @@ class ClusterSampler:
         shares = (range(*ends) for ends in pairwise([*cuts, samples.stop]))
         for share, part in self._tasks.run(_tally_of, shares):
             tally.absorb(part)
-            if on_progress:
-                on_progress(len(share))
+            on_progress(len(share))
 
 
 def _replica(graph: Numbered, schedule: Schedule, effort: Effort) -> LocalSampler:
@@ -45,5 +44,5 @@ def _replica(graph: Numbered, schedule: Schedule, effort: Effort) -> LocalSample
 
 def _tally_of(sampler: LocalSampler, samples: range) -> Tally:
     tally = Tally.empty(sampler.observed)
-    sampler.add(samples, tally, None)
+    sampler.add(samples, tally, unwatched)
     return tally

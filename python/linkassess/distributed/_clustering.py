@@ -136,13 +136,14 @@ class _ShardedWedges:
         self._run_shards = np.arange(len(by_shard)).repeat([len(n) for _, n in by_shard])[order]
         self._run_starts = starts_of(nodes[order])
         self._run_starts_in_shard = np.concatenate([starts_of(n) for _, n in by_shard])[order]
-        self._classes = pd.Series(nodes).groupby(degrees).sum().reset_index().to_numpy(np.int64)
+        classes = pd.Series(nodes).groupby(degrees).sum().reset_index()
+        self._classes = np.ascontiguousarray(classes, np.int64)
 
     def classes(self) -> Counts:
         return self._classes
 
     def closed(self, bins: list[Bin], by: Weighting, key: int) -> Counts:
-        lottery = _core.WedgeLottery(np.ascontiguousarray(self._classes), bins, by, key)
+        lottery = _core.WedgeLottery(self._classes, bins, by, key)
         closed, bounds = np.zeros((len(bins), 3), np.int64), np.array(bins).reshape(-1, 3)[:, :2]
         for first in range(0, lottery.units(), UNITS_A_WAVE):
             drawn = lottery.draw(first, first + UNITS_A_WAVE)
@@ -188,8 +189,7 @@ class _ShardedWedges:
         with self._effort.meter(step, "tasks", len(items)) as on_progress:
             for outcome in self._tasks.run(task, items):
                 yield outcome
-                if on_progress:
-                    on_progress(1)
+                on_progress(1)
 
 
 class _ShardedClustering(SampledClustering):

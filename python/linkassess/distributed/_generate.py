@@ -80,25 +80,26 @@ def generate(
             raise FileError(f"{path}: this exists already; give a new or an empty folder")
 
     # A folder that exists keeps its disk and its permissions.
-    home = target if target.exists() else target.parent
-    with workspace(home, DISK_BYTES_AN_EDGE * draws, "write elsewhere") as folder:
+    is_new = not target.exists()
+    with workspace(
+        target.parent if is_new else target, DISK_BYTES_AN_EDGE * draws, "write elsewhere"
+    ) as folder:
         plan = model._plan(seed, shuffle)
         units = _core.Generator(plan).units()
         step = max(units * EDGES_A_PART // max(draws, 1), 1)
         parts = [range(first, min(first + step, units)) for first in range(0, max(units, 1), step)]
         tasks = Tasks(partial(_Writer, plan, folder, step, task_effort(effort)), effort)
-        n_edges, finished = 0, target if home == target else folder.with_name("finished")
+        n_edges, finished = 0, folder.with_name("finished") if is_new else target
         with effort.meter("Generating", "edges", draws) as on_progress:
             for _, edges in tasks.run(_Writer.write, parts):
                 n_edges += edges
-                if on_progress:
-                    on_progress(edges)
+                on_progress(edges)
         # What a killed task has left stays behind.
         with opening(str(path)):
             finished.mkdir(exist_ok=True)
             for name in (_name_of(units, step) for units in parts):
                 (folder / name).rename(finished / name)
-            if finished != target:
+            if is_new:
                 finished.rename(target)
     return Parts(as_path(path), len(parts), n_edges, seed)
 

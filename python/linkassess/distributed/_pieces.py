@@ -6,7 +6,7 @@ import codecs
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 from math import ceil
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from linkassess._arrays import cut_every
 from linkassess._errors import InputError, first
 from linkassess._files import COMPRESSORS, check_parts_alike, files_in, format_of
 from linkassess._formats import parquet
@@ -164,13 +165,12 @@ def _parquet_pieces(path: Path, request: Request) -> tuple[list[str], list[Piece
         for batch in islice(file.iter_batches(SAMPLED_ROWS, columns=names), 1):
             ends = columns.ends(pa.table(batch), 0)
             is_small = all(keys_of(str(path), end).dtype == np.uint32 for end in ends)
-    rows = np.cumsum([0, *sizes])
-    cuts = np.flatnonzero(np.diff(rows[:-1] // EDGES_A_CHUNK)) + 1
+    rows = [0, *accumulate(sizes)]
     return names, [
         ParquetPiece(
-            path, range(start, end), int(rows[start]), int(rows[end] - rows[start]), is_small
+            path, groups, rows[groups.start], rows[groups.stop] - rows[groups.start], is_small
         )
-        for start, end in pairwise([0, *cuts.tolist(), len(sizes)])
+        for groups in cut_every(EDGES_A_CHUNK, np.array(rows[:-1], np.int64))
     ]
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import mmap
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess import _core
-from linkassess._arrays import Counts, starts_of
+from linkassess._arrays import Counts, cut_every, starts_of
 from linkassess._errors import opening
 from linkassess._graph.base import SMALLER_GRAPH
 from linkassess._labels import Nodes, number
@@ -44,8 +43,7 @@ def slots_of(keys: Keys) -> NDArray[np.uint16]:
 
 def cut_into_shards(entries: Counts) -> list[range]:
     """Runs of slots, given the entries under each."""
-    cuts = np.flatnonzero(np.diff(starts_of(entries) // ENTRIES_A_SHARD)) + 1
-    return [range(*ends) for ends in pairwise([0, *cuts.tolist(), SLOTS])]
+    return cut_every(ENTRIES_A_SHARD, starts_of(entries))
 
 
 class Gathering(NamedTuple):

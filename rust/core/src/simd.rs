@@ -131,6 +131,12 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// The same for all lines of some `words`.
+#[inline(always)]
+pub(crate) fn prefetch_words(start: *const u64, words: usize) {
+    (0..words).step_by(8).for_each(|word| prefetch(start.wrapping_add(word)));
+}
+
 /// The places of a word's set bits, in order.
 #[inline(always)]
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {

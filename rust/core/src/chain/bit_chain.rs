@@ -13,7 +13,7 @@ use super::pairing::Pairing;
 use super::{Context, Focus, UNIT_PAIRS, trading_first};
 use crate::graph::{BitRows, Graph, Kind, Side, Transposer};
 use crate::random::Random;
-use crate::simd::{deposit, prefetch};
+use crate::simd::{deposit, prefetch_words};
 
 #[derive(Clone)]
 pub(super) struct BitChain {
@@ -129,7 +129,7 @@ impl Trades<'_> {
             for (index, &pair) in pairs.iter().enumerate() {
                 // The first of a pair comes in order, but its partner from anywhere.
                 if let (5.., Some(&[_, next])) = (width, pairs.get(index + 2)) {
-                    prefetch_row(words.as_ptr().wrapping_add(next as usize * stride), width);
+                    prefetch_words(words.as_ptr().wrapping_add(next as usize * stride), width);
                 }
                 self.look_ahead(unit * UNIT_PAIRS + index, trader);
                 trader.trade(simd, pair, two_rows(words, stride, width, pair), &mut random);
@@ -147,7 +147,7 @@ impl Trades<'_> {
             let mut random = Random::branch(self.key, unit);
             dispatch!(level, simd => for index in 0..trades.len() {
                 if let Some([_, next]) = trades.get(index + 2) {
-                    prefetch_row(next.as_ptr(), width);
+                    prefetch_words(next.as_ptr(), width);
                 }
                 let (number, [a, b]) = (unit * UNIT_PAIRS + index, &mut trades[index]);
                 self.look_ahead(number, trader);
@@ -195,11 +195,6 @@ fn trade_mirrored<S: Simd>(
 fn two_rows(words: &mut [u64], stride: usize, width: usize, [a, b]: [u32; 2]) -> [&mut [u64]; 2] {
     let (before, after) = words.split_at_mut(b as usize * stride);
     [&mut before[a as usize * stride..][..width], &mut after[..width]]
-}
-
-#[inline(always)]
-fn prefetch_row(row: *const u64, width: usize) {
-    (0..width).step_by(8).for_each(|word| prefetch(row.wrapping_add(word)));
 }
 
 /// Trades two rows. If their nodes are also columns, `traders` names them, and they are not dealt.

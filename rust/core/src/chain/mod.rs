@@ -94,8 +94,10 @@ impl Storage {
         let affordable = ROOMY_BYTES.max(LIST_BYTES_PER_ENTRY * graph.n_entries());
         if bytes <= affordable.min(BREAK_EVEN_BYTES_PER_ENTRY * graph.n_entries()) {
             Self::Bits
+        } else if focus == Focus::Left {
+            graph.dense_head().map_or(Self::Lists, Self::Mixed)
         } else {
-            graph.dense_head().filter(|_| focus == Focus::Left).map_or(Self::Lists, Self::Mixed)
+            Self::Lists
         }
     }
 }

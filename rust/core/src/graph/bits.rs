@@ -9,7 +9,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use crate::simd::{CACHE_BYTES, compresses_bytes, prefetch, set_places, widened};
+use crate::simd::{CACHE_BYTES, compresses_bytes, prefetch_words, set_places, widened};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -88,8 +88,8 @@ impl BitRows {
     /// Asks for some words of a row.
     #[inline(always)]
     pub(crate) fn prefetch(&self, row: u32, words: Range<usize>) {
-        let start = self.words().as_ptr().wrapping_add(row as usize * self.stride);
-        words.step_by(8).for_each(|word| prefetch(start.wrapping_add(word)));
+        let start = row as usize * self.stride + words.start;
+        prefetch_words(self.words().as_ptr().wrapping_add(start), words.len());
     }
 
     /// The number of a row that is always empty.
