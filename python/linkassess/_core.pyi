@@ -77,7 +77,7 @@ class Graph:
     ) -> Self:
         """From the number of nodes on each side, and the left and right end of each edge."""
 
-    def by_degree(self) -> Graph:
+    def by_degree(self, resources: Resources) -> Graph:
         """The same graph, with its nodes numbered by falling degree."""
 
     def degrees(self) -> list[NDArray[np.int64]]:
@@ -115,14 +115,21 @@ class Pilot:
 @final
 class Samples:
     def __new__(
-        cls, graph: Graph, method: str, key: int, burn_in: int, spacing: int, samples: int
+        cls,
+        graph: Graph,
+        method: str,
+        key: int,
+        burn_in: int,
+        spacing: int,
+        samples: int,
+        resources: Resources,
     ) -> Self: ...
     def draw(self, resources: Resources) -> list[tuple[_U32 | None, _U32]]:
         """The sorted ends of the next few samples. Sources that equal the input's are None."""
 
 @final
 class Ordered:
-    def __new__(cls, graph: Graph) -> Self:
+    def __new__(cls, graph: Graph, resources: Resources) -> Self:
         """Lay a bipartite or undirected graph out for counting the pairs of its left side."""
 
     def graph(self) -> Graph:

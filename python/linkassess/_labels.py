@@ -134,7 +134,8 @@ def _number_dense(columns: tuple[Labels, ...]) -> tuple[list[Nodes], Labels] | N
 def label_order(labels: Labels) -> NDArray[np.intp]:
     """The nodes by label. Labels that do not compare go by their type and text."""
     try:
-        return labels.argsort()
+        is_sorted = np.all(labels.array[1:] > labels.array[:-1])  # type: ignore[operator]
+        return np.arange(len(labels)) if is_sorted else labels.argsort()
     except TypeError:
         return np.argsort([f"{type(label).__name__} {label!r}" for label in labels])
 

@@ -103,7 +103,7 @@ def mixing(
         graph._afford("randomising", chain_cost(graph), Effort(workers, progress)),
     )
 
-    numbered = graph._numbered(effort.resources()).by_degree()
+    numbered = graph._numbered(effort.resources()).by_degree(effort.resources())
     theta = _Theta(_alike_groups(numbered, is_directed=graph._kind == "directed"))
     pilot = Pilot(numbered, method, sides_of(graph), effort, key, theta.groups, theta.add)
     pace = pilot.pace(SHORT_PILOT_ROUNDS)

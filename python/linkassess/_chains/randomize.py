@@ -118,14 +118,14 @@ def _stream(
     if rounds is None:
         paces = _PACES.setdefault(graph, {})
         if method not in paces:
-            pilot = Pilot(numbered.by_degree(), method, sides_of(graph), effort)
+            pilot = Pilot(numbered.by_degree(effort.resources()), method, sides_of(graph), effort)
             paces[method] = pilot.pace(SHORT_PILOT_ROUNDS)
             del pilot
         # A rigid graph needs no rounds, but with none, its stuck cycles would not be turned.
         burn_in, spacing = max(paces[method].burn_in, 1), max(paces[method].spacing, 1)
     else:
         burn_in = spacing = rounds
-    source = _core.Samples(numbered, method, key, burn_in, spacing, n_samples)
+    source = _core.Samples(numbered, method, key, burn_in, spacing, n_samples, effort.resources())
     del numbered
 
     unit, total = ("rounds", burn_in) if n_samples == 1 else ("graphs", n_samples)

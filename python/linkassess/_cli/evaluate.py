@@ -12,6 +12,7 @@ from linkassess._cli.output import check_destination, deliver, draw
 from linkassess._links.pairs import PairSpace
 from linkassess._rankings.similarity import MEASURES
 from linkassess._rankings.truth import LAYOUT_HEADERS
+from linkassess._resources import Effort
 
 
 @click.command()
@@ -61,7 +62,7 @@ def evaluate(
         flags = "--header, --no-header", "--truth-header, --no-truth-header"
         raise la.InputError(str(error).replace(*flags)) from None
     # A truth about other nodes is refused before the sampling.
-    known._within(PairSpace(job.graph, job.side or "left"))
+    known._within(PairSpace(job.graph, job.side or "left", Effort(options["workers"])))
 
     result = job.assess()
     others = {name: la.similarity(result, name, **job.effort) for name in measures or MEASURES}

@@ -85,7 +85,7 @@ def assess(
     if n_resamples is not None:
         n_resamples = check_count("n_resamples", n_resamples, least=1, most=MAX_RESAMPLES)
     seed, effort = seed_from(rng), Effort(workers, progress, client)
-    space, keeper = PairSpace(graph, side), None
+    space, keeper = PairSpace(graph, side, effort), None
     if checkpoint is not None:
         keeper = Checkpoint(checkpoint, space, method, n_resamples, None if rng is None else seed)
 

@@ -34,7 +34,7 @@ ORDERING = Cost(32, 60)
 class PairSpace:
     """Nodes are numbered by label, so the input's order does not matter and ties go by label."""
 
-    def __init__(self, graph: BipartiteGraph | Graph, side: Side) -> None:
+    def __init__(self, graph: BipartiteGraph | Graph, side: Side, effort: Effort) -> None:
         check_type("graph", graph, BipartiteGraph | Graph)
         if isinstance(graph, Graph) and end_of(side):
             raise InputError("side does not apply to an undirected graph, which has no sides")
@@ -46,7 +46,7 @@ class PairSpace:
         # The graph's own number of each node, and of each node of the other side.
         self.nodes, self._others = orders
         self.labels = graph._labels[self._ends[0]].take(self.nodes)
-        self.core = _core.Ordered(_core.Graph(*self.numbered(), Effort().resources()))
+        self.core = ordered(self.numbered(), effort)
 
     def numbered(self) -> Numbered:
         orders = self.nodes, self._others
@@ -93,7 +93,12 @@ class PairSpace:
         return self.core.most_partners(k)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PairSpace, (self.graph, self.side or "left")
+        return PairSpace, (self.graph, self.side or "left", Effort())
+
+
+def ordered(graph: Numbered, effort: Effort) -> _core.Ordered:
+    resources = effort.resources()
+    return _core.Ordered(_core.Graph(*graph, resources), resources)
 
 
 def _renumbered(nodes: Nodes, order: Nodes) -> Nodes:

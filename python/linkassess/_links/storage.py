@@ -53,7 +53,7 @@ def _restored(about: dict[str, Any], arrays: Any, effort: Effort) -> Assessment:
         graph = Graph(sources, targets, labels)
     else:
         graph = BipartiteGraph((sources, labels), (targets, _decoded("labels1", arrays)))
-    observation = Observation(PairSpace(graph, about["side"] or "left"), effort)
+    observation = Observation(PairSpace(graph, about["side"] or "left", effort), effort)
     tally = tally_from(arrays, observation.core)
     run = Diagnostics(**about["diagnostics"])
     schedule = Schedule(run.method, key_from(run.seed), run.burn_in, run.thinning, run.batch)

@@ -127,4 +127,5 @@ def similarity(
         return Similarity(graph._space, measure, null, effort)
     if measure in NULL_MEASURES:
         raise InputError(f"{measure!r} needs the null model; pass the result of assess(graph)")
-    return Similarity(PairSpace(graph, "left" if side is None else side), measure, None, effort)
+    space = PairSpace(graph, "left" if side is None else side, effort)
+    return Similarity(space, measure, None, effort)

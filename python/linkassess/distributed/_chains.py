@@ -7,7 +7,7 @@ import numpy as np
 
 from linkassess import _core
 from linkassess._links.observed import Observation
-from linkassess._links.pairs import Numbered
+from linkassess._links.pairs import Numbered, ordered
 from linkassess._links.sampling import LocalSampler
 from linkassess._links.schedule import Schedule
 from linkassess._links.tally import Tally
@@ -38,8 +38,9 @@ class ClusterSampler:
 
 
 def _replica(graph: Numbered, schedule: Schedule, effort: Effort) -> LocalSampler:
-    ordered = _core.Ordered(_core.Graph(*graph, effort.resources()))
-    return LocalSampler(_core.Observed(ordered, effort.resources()), schedule, effort)
+    return LocalSampler(
+        _core.Observed(ordered(graph, effort), effort.resources()), schedule, effort
+    )
 
 
 def _tally_of(sampler: LocalSampler, samples: range) -> Tally:

@@ -73,7 +73,9 @@ fn samples(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements((schedule.batch * graph.n_entries()) as u64));
         for (set, level) in simd::available() {
             let mut runner = Runner::new(1, level);
-            let observed = Observed::new(Ordered::new(&graph).into(), &mut runner).unwrap();
+            let observed =
+                Observed::new(Ordered::new(&graph, &mut runner).unwrap().into(), &mut runner)
+                    .unwrap();
             let (pools, cells) = observed.sizes();
             let mut fields = [pools, pools, pools, cells, cells].map(|size| vec![0u64; size]);
             let sampler = Sampler::new(observed.into(), schedule, level);

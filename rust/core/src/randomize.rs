@@ -53,18 +53,18 @@ pub struct Samples {
 }
 
 impl Samples {
-    pub fn new(input: Arc<Graph>, plan: Plan) -> Self {
+    pub fn new(input: Arc<Graph>, plan: Plan, runner: &mut Runner) -> Result<Self> {
         let (is_rigid, cycles) = (input.is_rigid(), input.stuck_cycles());
         let chains =
             (STEPS_OF_ALL_CHAINS / round_steps(&input)).clamp(*CHAINS.start(), *CHAINS.end());
         let (graph, positions) = if matches!(plan.method, Method::Global(Storage::Bits, _)) {
             (input, Default::default())
         } else {
-            let orders = input.degree_orders();
-            (Arc::new(input.renumbered(&orders)), orders.map(|order| inverse(&order)))
+            let (graph, orders) = input.by_degree(runner)?;
+            (Arc::new(graph), orders.map(|order| inverse(&order)))
         };
         let chains = (0..chains).map(|_| Mutex::new(None)).collect();
-        Self { plan, graph, positions, is_rigid, cycles, chains, drawn: 0 }
+        Ok(Self { plan, graph, positions, is_rigid, cycles, chains, drawn: 0 })
     }
 
     /// The next few samples; none once all are drawn. Progress is in samples, or in rounds if the
@@ -110,11 +110,13 @@ impl Samples {
             chain.run(level, sides, random, signal)?;
         }
 
+        let positions = self.positions.each_ref().map(Vec::as_slice);
+        let as_called = |right: &Lists| self.graph.left().renumbered(right, positions);
         let mut left = match chain.side(Side::Right) {
-            Adjacency::Lists(right) => right.renumbered_opposite(&self.positions),
-            right @ Adjacency::Mixed(..) => right
-                .picked(level, 0..self.positions[1].len() as u32, 0)
-                .renumbered_opposite(&self.positions),
+            Adjacency::Lists(right) => as_called(right),
+            right @ Adjacency::Mixed(..) => {
+                as_called(&right.picked(level, self.graph.right().nodes(), 0))
+            }
             Adjacency::Bits(_) => chain.side(Side::Left).picked(
                 level,
                 self.graph.left().nodes(),

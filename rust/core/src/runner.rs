@@ -246,11 +246,15 @@ pub(crate) fn side_by_side<T: Send>(parts: &mut [T], task: impl Fn(&mut T) + Sen
 }
 
 /// Runs two tasks, side by side if there is more than one thread.
-pub(crate) fn both(threads: usize, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+pub(crate) fn both<A: Send, B: Send>(
+    threads: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
     match threads {
         1 => (first(), second()),
         _ => rayon::join(first, second),
-    };
+    }
 }
 
 /// Locks what workers share. A worker's panic reaches the caller anyway, so poison is ignored.

@@ -27,7 +27,7 @@ fn runner() -> Runner<'static> {
 }
 
 fn observed(graph: &Graph) -> Arc<Observed> {
-    Observed::new(Ordered::new(graph).into(), &mut runner()).unwrap().into()
+    Observed::new(Ordered::new(graph, &mut runner()).unwrap().into(), &mut runner()).unwrap().into()
 }
 
 fn all_cells(observed: &Observed) -> Cells {

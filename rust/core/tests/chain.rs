@@ -22,7 +22,7 @@ fn samples(
     runner: &mut Runner,
 ) -> Vec<Sample> {
     let plan = Plan { method, seed: 7, burn_in: rounds, spacing: rounds, samples: count as u64 };
-    let mut source = Samples::new(Arc::new(graph.clone()), plan);
+    let mut source = Samples::new(Arc::new(graph.clone()), plan, runner).unwrap();
     let draws = std::iter::repeat_with(|| source.draw(runner).unwrap());
     draws.take_while(|drawn| !drawn.is_empty()).flatten().collect()
 }

@@ -37,8 +37,8 @@ impl Graph {
         Ok(Self(Arc::new(resources.run(py, |_| graph::Graph::from_edges(kind, sizes, edges))?)))
     }
 
-    fn by_degree(&self, py: Python<'_>) -> Self {
-        Self(Arc::new(py.detach(|| self.0.renumbered(&self.0.degree_orders()))))
+    fn by_degree(&self, py: Python<'_>, resources: &Resources) -> PyResult<Self> {
+        Ok(Self(Arc::new(resources.run(py, |runner| self.0.by_degree(runner))?.0)))
     }
 
     fn degrees<'py>(&self, py: Python<'py>) -> [Array<'py, i64>; 2] {

@@ -24,6 +24,7 @@ impl Samples {
         burn_in: usize,
         spacing: usize,
         samples: u64,
+        resources: &Resources,
     ) -> PyResult<Self> {
         let input = graph.get().0.clone();
         let plan = Plan {
@@ -33,7 +34,7 @@ impl Samples {
             spacing,
             samples,
         };
-        Ok(Self(graph.py().detach(|| randomize::Samples::new(input, plan))))
+        Ok(Self(resources.run(graph.py(), |runner| randomize::Samples::new(input, plan, runner))?))
     }
 
     fn draw<'py>(&mut self, py: Python<'py>, resources: &Resources) -> PyResult<Vec<Ends<'py>>> {

@@ -30,8 +30,8 @@ pub struct Ordered(pub Arc<count::Ordered>);
 #[pymethods]
 impl Ordered {
     #[new]
-    fn new(py: Python<'_>, graph: &Graph) -> Self {
-        Self(Arc::new(py.detach(|| count::Ordered::new(&graph.0))))
+    fn new(py: Python<'_>, graph: &Graph, resources: &Resources) -> PyResult<Self> {
+        Ok(Self(Arc::new(resources.run(py, |runner| count::Ordered::new(&graph.0, runner))?)))
     }
 
     fn graph(&self) -> Graph {

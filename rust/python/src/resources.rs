@@ -1,7 +1,9 @@
 //! Runs core work without the GIL, and lets Python watch and interrupt it.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::thread::available_parallelism;
+use std::time::{Duration, Instant};
 
 use linkassess_core::runner::Runner;
 use linkassess_core::simd::{self, Level};
@@ -29,10 +31,19 @@ impl Resources {
         on_progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let level = named(instruction_set, simd::available())?;
-        // This respects affinity masks and a container's quota.
-        let workers = workers.unwrap_or_else(|| available_parallelism().map_or(1, usize::from));
-        Ok(Self { workers, level, on_progress })
+        Ok(Self { workers: workers.unwrap_or_else(usable_cores), level, on_progress })
     }
+}
+
+/// This respects affinity masks and a container's quota. Reading them takes longer than a small
+/// job, so a loop of calls reads them only now and then.
+fn usable_cores() -> usize {
+    const FRESH: Duration = Duration::from_millis(100);
+    thread_local!(static LAST: Cell<Option<(Instant, usize)>> = const { Cell::new(None) });
+    let read = || (Instant::now(), available_parallelism().map_or(1, usize::from));
+    let known = LAST.get().filter(|(time, _)| time.elapsed() < FRESH).unwrap_or_else(read);
+    LAST.set(Some(known));
+    known.1
 }
 
 impl Resources {

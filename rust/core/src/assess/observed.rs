@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::cells::{CellIndex, Cells, Finding};
 use crate::Result;
-use crate::count::{Counter, Ordered, Strip};
+use crate::count::{Ordered, RowCounter, Strip};
 use crate::runner::{Runner, Signal};
 
 /// The findings of about this many pools are held at a time.
@@ -81,7 +81,7 @@ impl Observed {
     fn survey(
         &self,
         strip: &Strip,
-        counter: &mut Counter,
+        counter: &mut RowCounter,
         table: &mut Vec<u64>,
         signal: &Signal,
     ) -> Result<Vec<Finding>> {
@@ -92,20 +92,22 @@ impl Observed {
             *table = vec![0; 2 * width * (strip.class + 1)];
         }
         let (mut seen, mut slots) = (Vec::new(), Vec::new());
+        let slot_of = |partner, count| self.input.classes.of(partner) * width + count as usize;
+        let table = &mut table[..];
+        let mut enter = |slot: usize, pairs: u64| {
+            if table[slot] == 0 {
+                seen.push(slot as u32);
+            }
+            table[slot] += pairs;
+        };
         for node in strip.nodes.clone() {
             signal.check()?;
+            let (row, ties) = self.input.row(counter, [node, node], |_, _| 0);
             // In a loop of their own, the look-ups of classes overlap their cache misses.
-            let row = self.input.row(counter, node, node).iter();
             slots.clear();
-            slots.extend(
-                row.map(|(partner, count)| self.input.classes.of(partner) * width + count as usize),
-            );
-            for &slot in &slots {
-                if table[slot] == 0 {
-                    seen.push(slot as u32);
-                }
-                table[slot] += 1;
-            }
+            slots.extend(row.iter().map(|(partner, count)| slot_of(partner, count)));
+            slots.iter().for_each(|&slot| enter(slot, 1));
+            ties.iter().for_each(|ties| enter(slot_of(ties.partner, ties.count), ties.pairs));
         }
         seen.sort_unstable();
         let finding = |slot: u32| Finding {

@@ -73,9 +73,12 @@ impl Observed {
                             );
                         }
                     };
-                    let row = input.row(counter, node, node);
+                    let cell_of = |partner, count| index.cell(input.classes.of(partner), count);
+                    let (row, _) = input.row(counter, [node, node], |partner, count| {
+                        if ranks[cell_of(partner, count)] <= last_rank { limit } else { 0 }
+                    });
                     for (partner, count) in row.iter() {
-                        offer(partner, count, index.cell(input.classes.of(partner), count));
+                        offer(partner, count, cell_of(partner, count));
                     }
                     if !zero_cells.is_empty() {
                         row.partners.iter().for_each(|&partner| cooccurs[partner as usize] = true);
@@ -84,6 +87,9 @@ impl Observed {
                                 input.classes.nodes(other).take_while(|&partner| partner < node);
                             partners
                                 .filter(|&partner| !cooccurs[partner as usize])
+                                .filter(|&partner| {
+                                    input.giants.shared([node, partner]).count() == 0
+                                })
                                 .for_each(|partner| offer(partner, 0, cell));
                         }
                         row.partners.iter().for_each(|&partner| cooccurs[partner as usize] = false);

@@ -79,10 +79,10 @@ impl Sampler {
         let (start, (kernel, counting_steps)) = match hubs {
             Some(hubs) => (None, (Kernel::Mixed(hubs), observed.input.counting_steps)),
             None => {
-                let graph = graph.with_left_order(order.clone());
+                let graph = graph.with_left_order(&order);
                 (
                     Some(Chain::new(&graph, schedule.method, level)),
-                    Kernel::cheapest(&graph, counted),
+                    Kernel::cheapest(&graph, counted, 0),
                 )
             }
         };
@@ -214,7 +214,7 @@ impl Sampler {
 fn choose_panel(observed: &Observed, hubs: u32) -> (Vec<u32>, Vec<u32>) {
     let (graph, classes) = (&observed.input.graph, &observed.input.classes);
     // Two random edges meet at a right node with a chance of about 2 wedges / edges^2.
-    let wedges = u128::from(wedges_among(graph.right(), u32::MAX)).max(1);
+    let wedges = u128::from(wedges_among(graph.right(), u32::MAX, 0)).max(1);
     let edges_per_class =
         (SHARED_PER_POOL * (graph.n_entries() as u128).pow(2) / (2 * wedges)).isqrt();
     graph.left().nodes().partition(|&node| {

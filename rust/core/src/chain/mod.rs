@@ -151,7 +151,7 @@ impl Chain {
                 graph,
                 State::Mixed(MixedChain::new(graph, order, hubs, focus, level)),
             ),
-            _ => Self::new(&graph.with_left_order(order.to_vec()), method, level),
+            _ => Self::new(&graph.with_left_order(order), method, level),
         }
     }
 

@@ -6,6 +6,7 @@
 pub(crate) mod adding;
 mod band;
 mod classes;
+mod giants;
 mod ordered;
 mod overlap;
 mod wedges;
@@ -20,7 +21,7 @@ use crate::simd::{LANES, lane_numbers};
 use band::Band;
 pub(crate) use classes::Classes;
 pub use ordered::Ordered;
-pub(crate) use ordered::Strip;
+pub(crate) use ordered::{RowCounter, Strip};
 pub(crate) use overlap::Overlap;
 use wedges::WedgeCounter;
 
@@ -48,12 +49,13 @@ pub enum Kernel {
 
 impl Kernel {
     /// The cheaper kernel for all pairs among the first `counted` left nodes, and its cost.
-    pub fn cheapest(graph: &Graph, counted: u32) -> (Self, u64) {
+    /// The first `skipped` right nodes are no part of it.
+    pub fn cheapest(graph: &Graph, counted: u32, skipped: u32) -> (Self, u64) {
         let blocks = |node: u32| u64::from(node).div_ceil(adding::BLOCK_BITS as u64);
         let block_cost =
             |node| u64::from(graph.left().degree(node)) * ADDED_BLOCK_COST + UNPACKED_BLOCK_COST;
         let adding: u64 = (0..counted).map(|node| blocks(node) * block_cost(node)).sum();
-        let wedges = wedges_among(graph.right(), counted).saturating_mul(WEDGE_COST);
+        let wedges = wedges_among(graph.right(), counted, skipped).saturating_mul(WEDGE_COST);
         let bytes = BitRows::bytes(graph.right().len(), counted as usize);
         let fits = bytes <= SMALL_MATRIX_BYTES.max(MATRIX_BYTES_PER_EDGE * graph.n_entries());
         match graph.dense_head() {
@@ -66,10 +68,16 @@ impl Kernel {
     }
 }
 
-/// The sum of the co-occurrences of all pairs among the first `counted` left nodes.
-pub(crate) fn wedges_among(right: &Lists, counted: u32) -> u64 {
-    let degree = |node| right.of(node).partition_point(|&left| left < counted) as u64;
-    right.nodes().map(degree).map(|degree| degree * degree.saturating_sub(1) / 2).sum()
+/// The sum of those co-occurrences.
+pub(crate) fn wedges_among(right: &Lists, counted: u32, skipped: u32) -> u64 {
+    let degree = |node| match right.of(node) {
+        list @ [.., last] if *last >= counted => {
+            list.partition_point(|&left| left < counted) as u64
+        }
+        list => list.len() as u64,
+    };
+    let degrees = right.nodes().skip(skipped as usize).map(degree);
+    degrees.map(|degree| degree * degree.saturating_sub(1) / 2).sum()
 }
 
 /// Lays a right side out for a kernel. Bit rows always stay as they are, and are added.

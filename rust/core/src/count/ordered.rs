@@ -3,15 +3,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::giants::{Giants, Roll, Ties};
 use super::{Classes, Counter, Kernel, Layout, Overlap, Row};
 use crate::Result;
 use crate::graph::{Adjacency, Graph, Kind, check_nodes, inverse};
 use crate::runner::Runner;
-use crate::simd::Level;
+use crate::simd::{Level, prefetch};
 
 /// Large classes are cut into strips of this many nodes, so that workers share them.
 const STRIP_NODES: usize = 256;
 const PAIRS_PER_UNIT: usize = 4096;
+/// Roughly what even an empty row takes.
+const STEPS_A_ROW: u64 = 50;
+/// A short row fetches the lists of the rows that lie so many entries ahead.
+const LOOKAHEAD: usize = 16;
 
 pub struct Ordered {
     /// Both sides renumbered by falling degree.
@@ -20,6 +25,7 @@ pub struct Ordered {
     /// The caller's number of each left node, and the reverse.
     pub(crate) callers: Vec<u32>,
     pub(crate) positions: Vec<u32>,
+    pub(crate) giants: Giants,
     layout: Layout,
     pub(crate) counting_steps: u64,
 }
@@ -30,20 +36,25 @@ pub(crate) struct Strip {
     pub nodes: Range<u32>,
 }
 
-impl Ordered {
-    pub fn new(input: &Graph) -> Self {
-        assert!(input.kind() != Kind::Directed, "a directed graph has no order by one degree");
-        let orders = input.degree_orders();
-        let graph = Arc::new(input.renumbered(&orders));
-        let [callers, _] = orders;
+/// The memory that counting rows needs.
+pub(crate) struct RowCounter {
+    counter: Counter,
+    roll: Roll,
+}
 
-        let n_left = graph.left().len() as u32;
-        let (kernel, counting_steps) = Kernel::cheapest(&graph, n_left);
+impl Ordered {
+    pub fn new(input: &Graph, runner: &mut Runner) -> Result<Self> {
+        assert!(input.kind() != Kind::Directed, "a directed graph has no order by one degree");
+        let (graph, [callers, _]) = input.by_degree(runner)?;
+        let (n_left, classes) = (graph.left().len() as u32, Classes::new(graph.left().degrees()));
+        let giants = Giants::new(&graph, &classes);
+        let (kernel, steps) = Kernel::cheapest(&graph, n_left, giants.len());
         // These lists are sorted already, as a bipartite graph's always are.
         let mut layout = Layout::new(kernel, Kind::Bipartite, n_left);
         layout.load(Adjacency::Lists(graph.right()));
-        let classes = Classes::new(graph.left().degrees());
-        Self { graph, classes, positions: inverse(&callers), callers, layout, counting_steps }
+        let counting_steps = steps + giants.steps() + STEPS_A_ROW * u64::from(n_left);
+        let (graph, positions) = (Arc::new(graph), inverse(&callers));
+        Ok(Self { graph, classes, positions, callers, giants, layout, counting_steps })
     }
 
     /// The different degrees on the left.
@@ -82,14 +93,32 @@ impl Ordered {
         (0..self.classes.len()).flat_map(strips_of).collect()
     }
 
-    pub(crate) fn counter(&self, level: Level) -> Counter {
-        Counter::new(level, self.callers.len())
+    pub(crate) fn counter(&self, level: Level) -> RowCounter {
+        RowCounter { counter: Counter::new(level, self.callers.len()), roll: Roll::default() }
     }
 
-    /// The co-occurrences of a node with the nodes below `before`.
-    pub(crate) fn row<'a>(&self, counter: &'a mut Counter, node: u32, before: u32) -> Row<'a> {
-        let right = self.layout.of(Adjacency::Lists(self.graph.right()));
-        counter.row(right, self.graph.left().of(node), before)
+    /// The co-occurrences of a node with the nodes below `before`, and the ties that it leaves out:
+    /// of those through giants alone, all but the first few that are `wanted`.
+    #[inline(always)]
+    pub(crate) fn row<'a>(
+        &self,
+        RowCounter { counter, roll }: &'a mut RowCounter,
+        [node, before]: [u32; 2],
+        wanted: impl Fn(u32, u32) -> usize,
+    ) -> (Row<'a>, &'a [Ties]) {
+        let (left, right) = (self.graph.left(), self.graph.right());
+        let (span, giants) = (left.span(node), self.giants.of(node));
+        if span.len() <= LOOKAHEAD {
+            let ahead = |by| left.all().get(span.start + by..span.end + by).unwrap_or_default();
+            ahead(2 * LOOKAHEAD).iter().for_each(|&later| right.prefetch_span(later));
+            ahead(LOOKAHEAD).iter().for_each(|&soon| prefetch(right.of(soon).as_ptr()));
+        }
+        let neighbors = &left.of(node)[giants..];
+        let walked = counter.row(self.layout.of(Adjacency::Lists(right)), neighbors, before);
+        match giants {
+            0 => (walked, &[]),
+            _ => self.giants.complete(&self.classes, [node, before], walked, wanted, roll),
+        }
     }
 
     /// Applies `answer` to the positions and the co-occurrence of each of the caller's pairs.

@@ -39,10 +39,10 @@ pub(crate) fn n_centres(classes: &[DegreeClass]) -> u32 {
 }
 
 /// The rank of each node in turn.
-pub(crate) fn ranks(
+pub(crate) fn ranks<I: Iterator<Item = u32>>(
     classes: &[DegreeClass],
-    degrees: impl Iterator<Item = u32>,
-) -> impl Iterator<Item = u32> {
+    degrees: I,
+) -> impl Iterator<Item = u32> + use<I> {
     let mut next = vec![0; classes.first().map_or(0, |class| class.degree as usize + 1)];
     classes.iter().for_each(|class| next[class.degree as usize] = class.first_rank);
     degrees.map(move |degree| {

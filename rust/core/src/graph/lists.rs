@@ -94,11 +94,27 @@ impl Lists {
         }
     }
 
-    /// The sorted left lists for these right lists, with node `order[i]` of each side as `i`.
-    pub(crate) fn renumbered_opposite(&self, [left, right]: &[Vec<u32>; 2]) -> Self {
-        let entries = |(new, &old): (u32, &u32)| self.of(old).iter().map(move |&node| (node, new));
-        Self::grouped(left.len(), self.entries.iter().copied(), (0..).zip(right).flat_map(entries))
-            .picked(left)
+    /// These lists, sorted, with node `order[i]` of this side and of its `opposite` as `i`. Only
+    /// their lengths are read.
+    pub(crate) fn renumbered(&self, opposite: &Self, [ours, theirs]: [&[u32]; 2]) -> Self {
+        // By a node's old number, so that an entry needs no other look-up.
+        let mut cursors = vec![0; self.len()];
+        let (mut starts, mut filled) = (Vec::with_capacity(self.len() + 1), 0);
+        for &old in ours {
+            starts.push(filled);
+            cursors[old as usize] = filled;
+            filled += self.degree(old);
+        }
+        starts.push(filled);
+        let mut entries = vec![0; filled as usize];
+        let mut part =
+            Part { first_node: 0, first_slot: 0, cursors: &mut cursors, slots: &mut entries };
+        part.fill(
+            (0..)
+                .zip(theirs)
+                .flat_map(|(new, &old)| opposite.of(old).iter().map(move |&node| (node, new))),
+        );
+        Self { starts, entries }
     }
 
     /// The sorted lists of the other side, which has `nodes` nodes.
@@ -132,7 +148,13 @@ impl Lists {
     }
 
     pub(super) fn is_strictly_sorted(&self) -> bool {
-        self.nodes().all(|node| self.of(node).is_sorted_by(|a, b| a < b))
+        // Without a loop over each list, whose end would be mispredicted.
+        let falls =
+            |at: usize| self.entries.get(at).is_some_and(|&next| self.entries[at - 1] >= next);
+        let firsts =
+            self.starts.windows(2).map(|span| (span[0] < span[1]) & falls(span[1].max(1) as usize));
+        let steps = self.entries.iter().zip(self.entries.iter().skip(1));
+        steps.filter(|(a, b)| a >= b).count() == firsts.filter(|&falls| falls).count()
     }
 
     /// Drops the repeats from sorted lists.

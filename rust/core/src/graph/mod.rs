@@ -28,6 +28,9 @@ pub(crate) use scatter::Scatterer;
 pub use sort::sorted_edges;
 pub(crate) use transpose::Transposer;
 
+use std::ops::Range;
+
+use crate::runner::{Runner, both};
 use crate::{Error, Result};
 
 /// Nodes and list entries are numbered in 32 bits, with room left for padding.
@@ -40,6 +43,7 @@ pub(crate) const NOBODY: u32 = u32::MAX;
 /// for each edge of the graph, as its list would have.
 const BITS_A_HUB_EDGE: usize = 256;
 const HUB_BITS_AN_EDGE: usize = 32;
+const STEPS_TO_RENUMBER: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -138,16 +142,20 @@ impl Graph {
         edges_of(self.kind, &self.left)
     }
 
-    /// The nodes of each side by falling degree. A directed graph goes by the sum of both degrees.
-    pub fn degree_orders(&self) -> [Vec<u32>; 2] {
-        let sides = [self.left(), self.right()];
-        if self.kind.is_one_mode() {
-            let order =
-                falling(self.left.nodes(), |node| sides[0].degree(node) + sides[1].degree(node));
-            [order.clone(), order]
-        } else {
-            sides.map(Lists::by_falling_degree)
-        }
+    /// The same graph with the nodes of each side numbered by falling degree, and the old number of
+    /// each. A directed graph goes by the sum of both degrees.
+    pub fn by_degree(&self, runner: &mut Runner) -> Result<(Self, [Vec<u32>; 2])> {
+        runner.run(STEPS_TO_RENUMBER * self.n_entries() as u64, |_, signal| {
+            let (left, right) = (self.left(), self.right());
+            let orders = if self.kind.is_one_mode() {
+                let order = falling(left.nodes(), |node| left.degree(node) + right.degree(node));
+                [order.clone(), order]
+            } else {
+                both(signal.threads(), || left.by_falling_degree(), || right.by_falling_degree())
+                    .into()
+            };
+            Ok((self.renumbered([&orders[0], &orders[1]], signal.threads()), orders))
+        })
     }
 
     /// How many of the first left nodes to keep as bit rows, if only they are dense enough, and
@@ -163,16 +171,23 @@ impl Graph {
     }
 
     /// The same graph with node `order[i]` of each side renumbered to `i`.
-    pub fn renumbered(&self, orders: &[Vec<u32>; 2]) -> Self {
-        Self::from_sorted(self.kind, self.right().renumbered_opposite(orders), orders[1].len())
+    fn renumbered(&self, [left, right]: [&[u32]; 2], threads: usize) -> Self {
+        let new_left = || self.left.renumbered(self.right(), [left, right]);
+        let (left, right) = match &self.right {
+            Some(lists) => {
+                both(threads, new_left, || Some(lists.renumbered(&self.left, [right, left])))
+            }
+            None => (new_left(), None),
+        };
+        Self { kind: self.kind, left, right }
     }
 
     /// The same, for the left nodes. In a bipartite graph, the right ones keep their numbers.
-    pub(crate) fn with_left_order(&self, order: Vec<u32>) -> Self {
+    pub(crate) fn with_left_order(&self, order: &[u32]) -> Self {
         if self.kind.is_one_mode() {
-            self.renumbered(&[order.clone(), order])
+            self.renumbered([order; 2], 1)
         } else {
-            Self::from_sorted(self.kind, self.left.picked(&order), self.right().len())
+            Self::from_sorted(self.kind, self.left.picked(order), self.right().len())
         }
     }
 }
@@ -191,11 +206,18 @@ pub(crate) fn edges_of(kind: Kind, left: &Lists) -> impl Iterator<Item = [u32; 2
     left.entries().filter(move |(a, b)| kind != Kind::Undirected || a < b).map(<[u32; 2]>::from)
 }
 
-/// `nodes` by falling key, and in their own order where keys are equal.
-fn falling<K: Ord>(nodes: impl Iterator<Item = u32>, key: impl Fn(u32) -> K) -> Vec<u32> {
-    let mut keyed: Vec<_> = nodes.map(|node| (key(node), node)).collect();
-    keyed.sort_by(|a, b| b.0.cmp(&a.0));
-    keyed.into_iter().map(|(_, node)| node).collect()
+/// `nodes` by falling degree, and in their own order where degrees are equal.
+fn falling(nodes: impl Iterator<Item = u32> + Clone, degree: impl Fn(u32) -> u32) -> Vec<u32> {
+    let degrees = nodes.clone().map(&degree);
+    let mut order = vec![0; nodes.clone().count()];
+    let ranks = ranks(&degree_classes(degrees.clone()), degrees);
+    ranks.zip(nodes).for_each(|(rank, node)| order[rank as usize] = node);
+    order
+}
+
+/// The same by a first degree, then by a second.
+fn falling_by_two(nodes: Range<u32>, degrees: impl Fn(u32) -> (u32, u32)) -> Vec<u32> {
+    falling(falling(nodes, |node| degrees(node).1).iter().copied(), |node| degrees(node).0)
 }
 
 /// The place of each node in `order`.

@@ -7,7 +7,7 @@
 //! graph may form a cycle in all such graphs, and then no step turns it round. Those three
 //! have the same two degrees, and no fourth node has them.
 
-use super::{Graph, Kind, Lists, Side, falling, inverse};
+use super::{Graph, Kind, Lists, Side, falling_by_two, inverse};
 
 /// Three nodes that may be such a cycle.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl Graph {
     pub fn trading_groups(&self, side: Side) -> Vec<Vec<u32>> {
         let (lists, opposite) = (self.side(side), self.side(side.other()));
         let as_neighbor = |node| if self.kind.is_one_mode() { opposite.degree(node) } else { 0 };
-        let order = falling(lists.nodes(), |node| (lists.degree(node), as_neighbor(node)));
+        let order = falling_by_two(lists.nodes(), |node| (lists.degree(node), as_neighbor(node)));
         // By degree: all neighbours, and those among the nodes so far, which cannot link to themselves.
         let [mut all, mut passed] = [(); 2].map(|()| vec![0u64; order.len() + 1]);
         opposite.degrees().for_each(|degree| all[degree as usize] += 1);
@@ -99,7 +99,7 @@ impl Graph {
     }
 
     fn by_popularity(&self) -> Vec<u32> {
-        falling(self.right().nodes(), |node| self.popularity(node))
+        falling_by_two(self.right().nodes(), |node| self.popularity(node))
     }
 
     /// A right node's degree, then the degree that it has as a left node.

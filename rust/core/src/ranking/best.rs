@@ -52,8 +52,10 @@ impl Ranking {
                     if !admits(cutoff, self.best_possible(node)) {
                         continue;
                     }
-                    let (row, scores) = self.row(desk, node, node);
                     let least = cutoff.map_or(f64::NEG_INFINITY, |pair: Scored| pair.score);
+                    let (row, scores) = self.row(desk, [node, node], |partner, count| {
+                        if self.of_ties([node, partner], count) >= least { limit } else { 0 }
+                    });
                     for ((partner, count), &score) in row.iter().zip(scores) {
                         if score >= least {
                             let pair =
@@ -102,10 +104,11 @@ impl Ranking {
                 for &node in units[unit] {
                     signal.check()?;
                     let position = input.positions[node as usize];
-                    let (row, scores) = self.row(desk, position, everyone as u32);
+                    // The node itself may be among the best.
+                    let wanted = limit.saturating_add(1);
+                    let (row, scores) = self.row(desk, [position, everyone as u32], |_, _| wanted);
                     dispatch!(level, _ => {
-                        // The node itself may be among the best.
-                        let least = floor_of_best(scores, limit.saturating_add(1), maxima);
+                        let least = floor_of_best(scores, wanted, maxima);
                         for (block, scores) in scores.chunks(64).enumerate() {
                             let mut reaching = 0u64;
                             for (lane, &score) in scores.iter().enumerate() {

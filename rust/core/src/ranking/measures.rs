@@ -4,7 +4,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::count::Row;
+use crate::count::{Ordered, Row};
 use crate::graph::Graph;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +61,19 @@ impl Scale {
         self.of_counts(self.measure, a, b, f64::from(count))
     }
 
+    /// The same as if they shared nothing but their `count` giants.
+    pub fn of_giants(&self, input: &Ordered, nodes: [u32; 2], count: u32) -> f64 {
+        if self.is_weighted() {
+            return input.giants.shared(nodes).map(|giant| self.table[giant]).sum();
+        }
+        self.of_pair(&input.graph, nodes, count)
+    }
+
     /// Appends the score of each partner in `row`. `sums` is all zero before and after.
     pub fn of_row(
         &self,
         level: Level,
-        graph: &Graph,
+        input: &Ordered,
         node: u32,
         row: Row,
         sums: &mut Vec<f64>,
@@ -74,7 +82,11 @@ impl Scale {
         if self.is_weighted() {
             let end = row.partners.iter().max().map_or(0, |last| last + 1);
             sums.resize(self.degrees.len(), 0.0);
-            for &neighbor in graph.left().of(node) {
+            let (graph, giants) = (&input.graph, input.giants.of(node));
+            for &partner in row.partners.iter().take_while(|_| giants > 0) {
+                sums[partner as usize] = self.of_giants(input, [node, partner], 0);
+            }
+            for &neighbor in &graph.left().of(node)[giants..] {
                 let (weight, partners) =
                     (self.table[neighbor as usize], graph.right().of(neighbor));
                 for &partner in partners.iter().take_while(|&&partner| partner < end) {

@@ -18,7 +18,7 @@ pub use standings::{Standing, Standings};
 
 use crate::Result;
 use crate::assess::Observed;
-use crate::count::{Counter, Ordered, Row};
+use crate::count::{Ordered, Row, RowCounter};
 use crate::runner::Runner;
 use crate::simd::Level;
 
@@ -37,7 +37,7 @@ pub struct Ranking {
 /// What a worker needs to score rows.
 struct Desk {
     level: Level,
-    counter: Counter,
+    counter: RowCounter,
     scores: Vec<f64>,
     /// For weighted measures, a sum for each node; all zero between rows.
     sums: Vec<f64>,
@@ -75,15 +75,27 @@ impl Ranking {
         Desk { level, counter: self.input.counter(level), scores: Vec::new(), sums: Vec::new() }
     }
 
-    /// The nodes below `before` that share a neighbour with `node`, perhaps itself, and their scores.
-    fn row<'a>(&self, desk: &'a mut Desk, node: u32, before: u32) -> (Row<'a>, &'a [f64]) {
+    /// The score of a node with any of the ties in the cohort of `partner`.
+    fn of_ties(&self, [node, partner]: [u32; 2], count: u32) -> f64 {
+        match &self.scores {
+            Scores::Measure(scale) => scale.of_giants(&self.input, [node, partner], count),
+            Scores::Cells(..) => self.of_pair([node, partner], count),
+        }
+    }
+
+    /// `Ordered::row`, which may hold the node itself, with the scores of those that it lists.
+    #[inline(always)]
+    fn row<'a>(
+        &self,
+        desk: &'a mut Desk,
+        [node, before]: [u32; 2],
+        wanted: impl Fn(u32, u32) -> usize,
+    ) -> (Row<'a>, &'a [f64]) {
         let Desk { level, counter, scores, sums } = desk;
-        let row = self.input.row(counter, node, before);
+        let (row, _) = self.input.row(counter, [node, before], wanted);
         scores.clear();
         match &self.scores {
-            Scores::Measure(scale) => {
-                scale.of_row(*level, &self.input.graph, node, row, sums, scores)
-            }
+            Scores::Measure(scale) => scale.of_row(*level, &self.input, node, row, sums, scores),
             // A node makes no pair with itself, so that count may have no cell.
             Scores::Cells(..) => scores.extend(row.iter().map(|(partner, count)| {
                 self.of_pair([node, partner], if partner == node { 0 } else { count })

@@ -91,7 +91,8 @@ impl Ranking {
                 };
                 let mut unseen: Vec<_> = (0..classes.len()).map(partners_in).collect();
 
-                let (row, row_scores) = self.row(desk, node, input.callers.len() as u32);
+                let everyone = input.callers.len() as u32;
+                let (row, row_scores) = self.row(desk, [node, everyone], |_, _| usize::MAX);
                 for (&partner, &score) in row.partners.iter().zip(row_scores) {
                     if partner != node {
                         let is_new = u64::from(partner > node || ends.degree(partner) == 0);
