@@ -200,6 +200,18 @@ def test_dialects(text, options, edges):
     assert edge_set(of_text(text, **options)) == edges
 
 
+@pytest.mark.parametrize("encoding", ["UTF-8", "ISO-8859-1", "UTF-16"])
+def test_graphml_in_the_encoding_that_it_declares(encoding, tmp_path):
+    (path := tmp_path / "graph.graphml").write_text(
+        f'''<?xml version="1.0" encoding="{encoding}"?><g:graphml xmlns:g="urn:g"><g:graph>
+        <g:node id="n0"><g:data key="name">é &amp; &#x41;<![CDATA[<b>]]></g:data>
+        <g:graph><g:node id="n1"><g:data key="name">ü</g:data></g:node></g:graph></g:node>
+        <g:edge source="n&#48;" target='n1'/></g:graph></g:graphml>''',
+        encoding,
+    )
+    assert edge_set(la.read_graph(path)) == {("é & A<b>", "ü")}
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
@@ -220,6 +232,10 @@ def test_dialects(text, options, edges):
         ("*Vertices 2 / *Partition x / 1", {}, "line 2: .partition is not part of one network"),
         ("*Vertices 99999999999", {}, "number of nodes"),
         (GRAPHML.format('<edge source="a"/>'), {}, "line 1: an element has no 'target'"),
+        (GRAPHML.format("").removesuffix("</graph></graphml>"), {}, "ends within an element"),
+        (GRAPHML.format(' / <node id="a"></edge>'), {}, "line 2: .*edge"),
+        (GRAPHML.format('<node id="&b;"/>'), {}, "line 1: .*entity"),
+        (GRAPHML.format("</graph><graph>"), {}, "more than one graph"),
         (GRAPHML.format("<hyperedge/>"), {}, "hyperedge"),
         (GRAPHML.format('<edge source="a" target="b"/>'), {"kind": "bipartite"}, "never guessed"),
         (
@@ -332,12 +348,12 @@ def test_nothing_is_written_over_the_input(tmp_path):
 
 
 def test_an_interrupted_write_keeps_the_old_file(tmp_path, monkeypatch):
-    def interrupted(_graph):
-        yield pd.DataFrame({"source": [1], "target": [2]})
+    def interrupted(file, *_parts):
+        file.write(b"1,")
         raise KeyboardInterrupt
 
     (path := tmp_path / "graph.csv").write_text("old")
-    monkeypatch.setattr(la.Graph, "_edge_tables", interrupted)
+    monkeypatch.setattr("linkassess._formats.text.write_lines", interrupted)
     with pytest.raises(KeyboardInterrupt):
         from_pairs([(1, 2)], "undirected").write(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])

@@ -2,6 +2,8 @@
 
 import io
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -68,6 +70,12 @@ CELLS = st.sampled_from(
     ["1", "2", "3", "a", "b"] * 6
     + [
         "07",
+        "0",
+        "1234567",
+        "12345678",
+        "9" * 18,
+        "9" * 19,
+        '"',
         "-0",
         "0x1",
         "",
@@ -118,6 +126,30 @@ def test_the_quick_way_reads_a_long_file_as_the_slow_way_does(lines, sep, ending
         slow = outcome()
         patch.setattr("linkassess._reading.rows.HEAD_BYTES", len(header) + 30)
         assert outcome() == slow
+
+
+def test_integers_of_every_length_are_read_across_the_parts_of_a_file(monkeypatch):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(10 ** rng.integers(19, size=(60_000, 3))), columns=[*"uvw"])
+    text = table.to_csv(index=False, lineterminator="\r\n").rstrip()
+    monkeypatch.delattr("linkassess._reading.rows.regular_columns")
+    graph = la.read_bipartite(io.StringIO(text), left="v", right="u", weight="w", min_weight=5)
+    heavy = table[table["w"] >= 5]
+    assert graph.edges().equals(la.BipartiteGraph.from_edges(heavy["v"], heavy["u"]).edges())
+    assert (graph.reading.rows, graph.reading.light) == (60_000, 60_000 - len(heavy))
+
+
+@pytest.mark.parametrize("prefix", ["", "user", "a user "])
+def test_a_long_pajek_file_comes_back_and_its_mistake_has_a_line(prefix, tmp_path):
+    ends = skewed(9000, 9000, 50_000).edges()
+    graph = la.Graph.from_edges(
+        *(prefix + ends[e].astype(str) if prefix else ends[e] for e in ends)
+    )
+    graph.write(path := tmp_path / "graph.net")
+    assert la.read_graph(path).edges().equals(graph.edges())
+    path.write_text(path.read_text() + "1 0\n")
+    with pytest.raises(la.InputError, match=f"line {graph.n_nodes + graph.n_edges + 3}: '0' is"):
+        la.read_graph(path)
 
 
 @pytest.mark.parametrize("prefix", ["", "user "])

@@ -283,3 +283,20 @@ class Generator:
 
 def prune(nodes: int, spare: _U32, ends: Sequence[_U32], resources: Resources) -> _U32:
     """Drop the `spare` nodes with no edge, renumber `ends` in place, and list the nodes left."""
+
+def integer_rows(
+    text: bytes, start: int, separator: int, width: int, resources: Resources
+) -> list[NDArray[np.int64]] | None:
+    """The cells from `start` on, in parts, if all lines are `width` plain integers from 0."""
+
+# The offsets and the bytes of an Arrow array of large strings.
+_Texts: TypeAlias = tuple[NDArray[np.int64], NDArray[np.uint8]]
+
+def parse_graphml(
+    xml: str, wanted: Sequence[Sequence[str]], resources: Resources
+) -> tuple[_Texts, list[dict[str, tuple[_Texts, bool]]], _U32, NDArray[np.bool_], bool, list[str]]:
+    """The ids; of nodes and of edges, the `wanted` attributes, and whether all have one; the ends
+    of the edges; which are directed, and whether by default; and all declared attributes.
+
+    A ValueError has the problem and its line.
+    """

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkassess._errors import InputError, check_count, first
 from linkassess._graph import AnyGraph
 from linkassess._graph.base import Kind
-from linkassess._labels import Labels, joined
+from linkassess._labels import Labels, inverse, joined
 from linkassess._log import logger
-from linkassess._reading.cells import Mask, to_labels
+from linkassess._reading.cells import Mask, Text, as_text_array, composed, to_labels
 
 MAX_MATRIX_CELLS, CELLS_A_TABLE = 10**9, 2**22
 
@@ -25,15 +25,17 @@ def end_names(kind: Kind) -> list[str]:
 
 def as_text(labels: Labels, *, trimmed: bool = False) -> Labels:
     """Refuses labels that would not come back as different nodes, maybe once `trimmed`."""
-    if labels.dtype.kind in "iu":
-        return labels.astype(str)
+    is_plain = labels.dtype.kind in "iu" or isinstance(labels.dtype, pd.StringDtype)
     try:
-        texts: Labels = pd.Index(pa.array(list(map(str, labels)), pa.large_string()).to_pandas())
+        cells = as_text_array(labels if is_plain else list(map(str, labels)))
     except UnicodeError as error:
         raise InputError(f"the label {error.args[1]!r} is not valid Unicode") from None
-    if trimmed and len(texts) and (at := first(texts.str.contains("\r"))) is not None:
+    if trimmed and (at := first(pc.match_substring(cells, "\r"))) is not None:
         raise InputError(f"this format cannot hold the label {labels[at]!r}; write Parquet")
-    read_as = texts.str.strip().str.normalize("NFC") if trimmed and len(texts) else texts
+    texts: Labels = pd.Index(cells.to_pandas())
+    if is_plain and not trimmed:
+        return texts
+    read_as = pd.Index(composed(pc.utf8_trim_whitespace(cells)).to_pandas()) if trimmed else texts
     if (at := first(read_as.duplicated() | (trimmed & (read_as == "")))) is not None:
         problem = "would read back as the same node as another" if read_as[at] else "would be lost"
         raise InputError(f"in this format the label {labels[at]!r} {problem}; write Parquet")
@@ -78,12 +80,19 @@ def note_numbering(graph: AnyGraph, kind: str) -> None:
             return
 
 
-def node_labels(names: list[str], ids: list[str], is_right: Mask | None) -> Labels:
+def node_labels(names: Text, ids: Text, is_right: Mask | None) -> Labels:
     """From a file that lists its nodes. Those of one name and side get their ids added to it."""
-    texts = pd.Series(names, dtype=str)
-    sides = np.zeros(len(names), bool) if is_right is None else is_right
-    is_shared = pd.DataFrame({"name": texts, "side": sides}).duplicated(keep=False)
-    if is_shared.any():
-        texts = texts.where(~is_shared, texts + " (" + pd.Series(ids, dtype=str) + ")")
-    typed = [to_labels(pa.array(texts[sides == side], pa.large_string())) for side in (False, True)]
-    return joined(*typed).take(np.argsort(np.argsort(sides, kind="stable")))
+    if is_right is not None:
+        sides = [
+            node_labels(names.filter(on), ids.filter(on), None) for on in (~is_right, is_right)
+        ]
+        return joined(*sides).take(inverse(np.argsort(is_right, kind="stable")))
+    labels = to_labels(names)
+    if not labels.duplicated().any():
+        return labels
+    texts = names.to_pandas()
+    return to_labels(
+        as_text_array(
+            texts.mask(labels.duplicated(keep=False), texts + " (" + ids.to_pandas() + ")")
+        )
+    )

@@ -154,7 +154,7 @@ class LabelledGraph(ABC):
 
     def _edge_table(self, rows: slice) -> pd.DataFrame:
         source, target = map(pd.Index.take, self._labels, (ends[rows] for ends in self._ends))
-        return pd.DataFrame({"source": source, "target": target})
+        return pd.DataFrame({"source": source, "target": target}, copy=False)
 
     def _edge_tables(self) -> Iterator[pd.DataFrame]:
         """`edges` in parts, of which there is at least one."""

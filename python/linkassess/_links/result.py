@@ -291,7 +291,6 @@ class Assessment:
         pairs, table = self._verdict(criteria).backbone(self._effort)
         columns = table.drop(columns=["source", "target"])
         summary = self.summary(**asdict(criteria))
-        # XML's helpers import urllib's client, which no other call should wait for.
         from linkassess._formats.graphml import write_plain
         from linkassess._formats.labels import as_text
 

@@ -24,6 +24,13 @@ def as_mask(flags: Any) -> Mask:
     return mask
 
 
+def as_text_array(values: Any) -> Text:
+    """Integers or text, in one chunk."""
+    cells = values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values)
+    cells = cells.cast(pa.large_string())
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
 def is_empty(cells: Text) -> Mask:
     return as_mask(pc.equal(pc.binary_length(cells), 0))
 
@@ -55,6 +62,11 @@ def to_labels(cells: Text) -> Labels:
     return labels
 
 
+def composed(cells: Text) -> Text:
+    """An accent may be saved as part of its letter or after it. This has it as a part."""
+    return pc.utf8_normalize(cells, "NFC") if pc.string_is_ascii(cells).false_count else cells
+
+
 def to_nodes(*columns: Text) -> tuple[list[Nodes], Labels]:
     """The node of each cell in each column, and the sorted labels of all those nodes."""
     with ThreadPoolExecutor() as pool:
@@ -72,10 +84,9 @@ def to_nodes(*columns: Text) -> tuple[list[Nodes], Labels]:
     ]
     encoded = pa.chunked_array(chunks, pa.large_string()).dictionary_encode()
     spellings = encoded.chunks[-1].dictionary
-    if not pc.all(pc.string_is_ascii(spellings)).as_py():
-        # An accent may be saved as part of its letter or after it. The first spelling wins.
-        composed = pc.utf8_normalize(spellings, "NFC")
-        spellings = spellings.take(pc.index_in(composed, composed))
+    if (alike := composed(spellings)) is not spellings:
+        # The first spelling wins.
+        spellings = spellings.take(pc.index_in(alike, alike))
     (nodes,), labels = number("labels", to_labels(spellings))
     in_order = np.concatenate([nodes[chunk.indices.to_numpy()] for chunk in encoded.chunks])
     return np.split(in_order, np.cumsum(list(map(len, columns[:-1])), dtype=int)), labels
@@ -83,6 +94,8 @@ def to_nodes(*columns: Text) -> tuple[list[Nodes], Labels]:
 
 def to_numbers(cells: Text, sep: str) -> NDArray[np.float64]:
     """The value of each cell, or NaN where it is no number."""
+    if (integers := plain_integers(cells)) is not None:
+        return integers.astype(float)
     encoded = (
         cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     ).dictionary_encode()

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from linkassess._errors import InputError, first
 from linkassess._memory import check_memory
-from linkassess._reading.cells import Indices, Text, is_empty
+from linkassess._reading.cells import Indices, Text, is_empty, plain_integers
 from linkassess._reading.file import SMALLER_FILE, File
 from linkassess._reading.splitting import SAMPLE_LINES, Records, split
-from linkassess._reading.tail import regular_columns
+from linkassess._reading.tail import integer_rows, regular_columns
 
 # How far down a header may stand, under titles and notes.
 TITLE_ROWS = 20
@@ -41,6 +41,8 @@ class Rows:
 
     # In a large, regular file: the rows after all those, by column. They have no line numbers.
     tail: list[Text] = field(default_factory=list)
+    # In place of that, if they are plain integers. Only `integers` sees them, as no check needs to.
+    integer_tail: list[Indices] = field(default_factory=list)
     # Nodes that a second table lists, by the name of their column in this one.
     isolated: dict[str, list[str]] = field(default_factory=dict)
 
@@ -65,10 +67,12 @@ class Rows:
         # Quotes that the head has kept would be stripped from the tail.
         if len(head) <= SAMPLE_LINES or pc.any(pc.starts_with(head.cells, '"')).as_py():
             return None
-        tail = regular_columns(data, end, head.sep)
-        if tail is None or not len(tail) == np.median(head.widths) == head.widths.max():
+        if np.median(head.widths) != (width := head.widths.max()) or width < 2:
             return None
-        return replace(head, tail=tail)
+        if (parts := integer_rows(data, end, head.sep)) and parts[0].shape[1] == width:
+            return replace(head, integer_tail=parts)
+        tail = regular_columns(data, end, head.sep)
+        return replace(head, tail=tail) if tail and len(tail) == width else None
 
     @staticmethod
     def split(
@@ -129,6 +133,12 @@ class Rows:
             return cells
         return pa.chunked_array([cells.cast(pa.string()), *self.tail[column].chunks])
 
+    def integers(self, column: int) -> Indices:
+        """One cell of each row, and of the `integer_tail`."""
+        if (head := plain_integers(self.column(column))) is None:
+            raise InputError("the head is not like the tail")
+        return np.concatenate([head, *(part[:, column] for part in self.integer_tail)])
+
     def filled_column(self, role: str, column: int, rows_checked: int | None = None) -> Text:
         cells = self.column(column)
         if (row := first(is_empty(cells[:rows_checked]))) is not None:
@@ -152,7 +162,7 @@ class Rows:
     def check_widths(self, n_names: int = 0) -> int:
         """The number of columns. A longer row has a separator inside a label, and is refused."""
         n_columns = n_names or max(int(self.widths[0]), int(np.median(self.widths)), 2)
-        if len(self.tail) > n_columns:
+        if (self.tail or self.integer_tail) and self.widths.max() > n_columns:
             raise InputError("a long row in the tail has no line")
         if self.widths.max(initial=0) > n_columns and len(
             too_long := self.filled_cells(n_columns)[1]

@@ -23,7 +23,7 @@ ATTRIBUTES = r" \{.*\}$"
 ONE_CELL = re.compile(f'"[^"]*"|{ATTRIBUTES}')
 # A label such as #rust.
 TAG = re.compile(r"(^|[\s,;|])[#%]\w")
-NUMBERS_AND_SPACES = re.compile(r"[-+.\d]+(?: +[-+.\d]+|\t[-+.\d]+)*")
+NUMBERS_AND_SPACES = re.compile(r" *[-+.\d]+(?: +[-+.\d]+|\t[-+.\d]+)* *|\s*")
 
 
 class Records(NamedTuple):
@@ -103,12 +103,12 @@ def _comments(lines: Text) -> tuple[Mask, Mask]:
 
 
 def _separator(name: str, first_lines: list[str], ragged: bool) -> str:
+    # Columns of numbers may mix spaces and tabs.
+    if all(NUMBERS_AND_SPACES.fullmatch(line) for line in first_lines):
+        return SPACES
     # An odd number of quotes may be a part of a record that spans lines.
     whole = [line for line in first_lines if line.count('"') % 2 == 0] or first_lines
     sample = [ONE_CELL.sub("q", line).strip(" ") for line in whole if line.strip()]
-    # Columns of numbers may mix spaces and tabs.
-    if all(NUMBERS_AND_SPACES.fullmatch(line) for line in sample):
-        return SPACES
 
     def support(sep: str) -> int:
         """The lines that it splits; in a table, those that it splits equally often."""

@@ -1,4 +1,4 @@
-"""The bulk of a large file, if it is regular enough for Arrow's parallel CSV reader.
+"""The bulk of a large file, if it is regular enough for Arrow's CSV reader or ours of integers.
 
 That is many times quicker than splitting line by line, but knows no comments, runs of spaces or
 ragged rows. So it is used only where both ways must give the same cells.
@@ -10,9 +10,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from linkassess import _core
+from linkassess._reading.cells import Indices
 from linkassess._reading.splitting import SPACES
+from linkassess._resources import Effort
 
 WHITESPACE = b" \t\v\f\x1c\x1d\x1e\x1f"
+
+
+def integer_rows(data: bytes, start: int, sep: str) -> list[Indices] | None:
+    """The lines from `start` on, as some matrices, if they have nothing but plain integers."""
+    delimiter, width = _first_line(data, start, sep)
+    if not width or delimiter.isdecimal():
+        return None
+    parts = _core.integer_rows(data, start, ord(delimiter), width, Effort().resources())
+    return parts and [part.reshape(-1, width) for part in parts]
 
 
 def regular_columns(data: bytes, start: int, sep: str) -> list[Any] | None:
@@ -21,14 +33,13 @@ def regular_columns(data: bytes, start: int, sep: str) -> list[Any] | None:
     def has(byte: int) -> bool:
         return data.find(byte, start) >= 0
 
-    first_line = data[start : data.find(b"\n", start)]
-    delimiter = "\t" if sep == SPACES and b"\t" in first_line else sep
-    if len(delimiter.encode()) != 1:
+    delimiter, width = _first_line(data, start, sep)
+    if not width:
         return None
     has_spaces = any(has(byte) for byte in WHITESPACE if byte != ord(delimiter))
     if has_spaces and sep == SPACES:
         return None
-    names = list(map(str, range(first_line.count(delimiter.encode()) + 1)))
+    names = list(map(str, range(width)))
     try:
         columns: list[Any] = csv.read_csv(
             pa.py_buffer(data)[start:],
@@ -44,10 +55,10 @@ def regular_columns(data: bytes, start: int, sep: str) -> list[Any] | None:
         if any(length["min"] == 0 < length["max"] for length in lengths):
             return None
         columns = [column for column, length in zip(columns, lengths, strict=True) if length["max"]]
-    if not columns or (any(map(has, b"#%")) and _any_match(columns[0], r"^\s*[#%]+([ \t]|$)")):
+    if not columns or (any(map(has, b"#%")) and _has_comment(columns[0])):
         return None
     if has(ord('"')):
-        if any(_any_match(column, r'^[^"]+"|^"[^"]*$|^"[^"]*".') for column in columns):
+        if data.count(b'"', start) != 2 * sum(map(_count_quoted, columns)):
             return None
         columns = [pc.ascii_trim(column, '"') for column in columns]
     if has_spaces or not data.isascii():
@@ -55,5 +66,18 @@ def regular_columns(data: bytes, start: int, sep: str) -> list[Any] | None:
     return columns
 
 
-def _any_match(column: Any, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+def _first_line(data: bytes, start: int, sep: str) -> tuple[str, int]:
+    """Its delimiter and its cells; none, unless the delimiter is one byte."""
+    line = data[start : data.find(b"\n", start)]
+    delimiter = "\t" if sep == SPACES and b"\t" in line else sep
+    return delimiter, line.count(ord(delimiter)) + 1 if len(delimiter.encode()) == 1 else 0
+
+
+def _has_comment(first_column: Any) -> bool:
+    return bool(pc.any(pc.match_substring_regex(first_column, r"^\s*[#%]+([ \t]|$)")).as_py())
+
+
+def _count_quoted(column: Any) -> int:
+    is_quoted = pc.and_(pc.starts_with(column, '"'), pc.ends_with(column, '"'))
+    count: int = pc.sum(pc.and_(is_quoted, pc.greater(pc.binary_length(column), 1))).as_py()
+    return count

@@ -10,6 +10,7 @@ mod mixing;
 mod randomize;
 mod ranking;
 mod resources;
+mod text;
 mod triangles;
 
 use pyo3::prelude::*;
@@ -33,6 +34,8 @@ mod _core {
     use crate::ranking::{Ordered, Ranking};
     #[pymodule_export]
     use crate::resources::Resources;
+    #[pymodule_export]
+    use crate::text::{integer_rows, parse_graphml};
     #[pymodule_export]
     use crate::triangles::{
         Arcs, WedgeLottery, Wedges, butterflies, triangles_at_nodes, triangles_touching,

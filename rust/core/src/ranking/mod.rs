@@ -95,6 +95,7 @@ impl Ranking {
         let (row, _) = self.input.row(counter, [node, before], wanted);
         scores.clear();
         match &self.scores {
+            _ if row.partners.is_empty() => {}
             Scores::Measure(scale) => scale.of_row(*level, &self.input, node, row, sums, scores),
             // A node makes no pair with itself, so that count may have no cell.
             Scores::Cells(..) => scores.extend(row.iter().map(|(partner, count)| {
