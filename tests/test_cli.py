@@ -46,10 +46,36 @@ def test_a_pipe_gets_the_table_of_the_python_call():
 def test_names_replace_the_ids_that_have_one():
     outcome = run("ratings.csv --left film --right 0 --labels films.csv --all -q")
     assert table_of(outcome)[["source", "target"]].to_numpy().tolist() == [
-        ["Up, Up", "Down"],
-        ["Down", "40"],
+        ["Up, Up", "Down (20)"],
+        ["Down (30)", "40"],
     ]
     assert outcome.stderr == ""
+
+
+def test_names_come_from_the_column_that_is_headed_so():
+    Path("films.csv").write_text("id,genre,Title\n10,War,Up\n20,War,Down\n99,War,Up\n")
+    table = table_of(run("ratings.csv --left film --labels films.csv --top 1"))
+    assert table.iloc[0, :2].tolist() == ["Up", "Down"]
+
+
+def test_names_that_fit_the_other_side_are_refused_unless_the_side_is_given():
+    Path("log.csv").write_text("order,item\n1,1\n2,1\n2,2\n3,2\n4,1\n")
+    Path("items.csv").write_text("1,tea\n2,jam\n")
+    assert "2 of 2 right nodes, but only 2 of 4 left" in run("log.csv --labels items.csv").stderr
+    assert run("log.csv --labels items.csv --side left").exit_code == 0
+
+
+def test_another_measure_lists_missing_links_and_hidden_edges_judge_it():
+    graph = la.read_graph(path := BASKETS.with_name("proteins.tsv"))
+    table = table_of(run(f"{path} --missing --measure adamic_adar"))
+    expected = la.similarity(graph, "adamic_adar").top(9999).query("~linked").head(20)
+    expected = expected.reset_index(drop=True)
+    pd.testing.assert_frame_equal(table, expected)
+
+    table = table_of(run(f"{path} --missing --hide 0.2 --measure lift --seed 3", "evaluate"))
+    rest, hidden = la.hold_out(graph, 0.2, rng=3)
+    rankings = {"z*": la.assess(rest, rng=3), "lift": la.similarity(rest, "lift")}
+    pd.testing.assert_frame_equal(table, la.evaluate(rankings, hidden, missing=True).reset_index())
 
 
 def test_a_node_is_found_by_id_or_name():
@@ -124,7 +150,7 @@ def test_a_written_sample_reads_back_with_its_labels():
 def test_randomize_names_the_left_side_and_draws_the_mixing():
     arguments = "ratings.csv --left film --labels films.csv --plot mixing.png"
     table = table_of(run(arguments, "randomize"))
-    assert set(table["left"]) == {"Up, Up", "Down", "40"}
+    assert set(table["left"]) == {"Up, Up", "Down (20)", "Down (30)", "40"}
     assert Path("mixing.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -185,7 +211,8 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("ratings.csv --left movie", "no column 'movie'; the columns are 'user', 'film'"),
         ("ratings.csv --node 99", "no node '99' on the left side"),
         ("ratings.csv --left film --labels films.csv --node Down", "[20, 30] are all named 'Down'"),
-        ("ratings.csv --labels films.csv", "none of the ids"),
+        ("ratings.csv --labels films.csv --side left", "none of the ids"),
+        ("evaluate: ratings.csv", "give --truth, or --missing"),
         ("ratings.csv --labels ratings.csv", "line 3: the id '1' already has another name"),
         ("ratings.csv -o ./ratings.csv", "overwrite an input"),
         ("ratings.csv -o out.doc", ".csv, .tsv, .txt, .parquet"),
@@ -262,7 +289,7 @@ def test_clustering_reads_an_undirected_graph_by_default():
 def test_clustering_counts_the_butterflies_of_a_bipartite_graph():
     arguments = "ratings.csv --left film --right user --labels films.csv --by node"
     nodes = table_of(run(arguments, "clustering")).query("metamorphosis == 1")
-    assert nodes["node"].tolist() == ["Up, Up", "Down", "1", "2"]
+    assert nodes["node"].tolist() == ["Up, Up", "Down (20)", "1", "2"]
 
 
 def test_triangles_lists_types_closure_degrees_or_a_sample():
@@ -379,11 +406,6 @@ def test_a_written_graph_tells_the_next_command_that_it_has_two_sides(ending):
     assert run(f"ratings.csv --bipartite --rounds 0 -o graph{ending}", "randomize").exit_code == 0
     outcome = run("-", "clustering", input=Path(f"graph{ending}").read_bytes())
     assert table_of(outcome)["butterflies"].tolist() == [1]
-
-
-def test_a_table_of_edges_may_show_one_name_for_two_nodes():
-    run("ratings.csv --left film --labels films.csv --rounds 0 -o named.csv", "randomize")
-    assert (pd.read_csv("named.csv")["left"] == "Down").sum() == 4
 
 
 def test_a_file_that_declares_directions_needs_no_option():

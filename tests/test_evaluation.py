@@ -46,11 +46,14 @@ def plain_ppv(table, k):
     graphs(25, ["bipartite", "undirected"]),
     st.sampled_from(["z*", *MEASURES]),
     st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)), min_size=1),
+    st.booleans(),
 )
-def test_all_measures_agree_with_a_table_of_all_candidates(graph, measure, pairs):
+def test_all_measures_agree_with_a_table_of_all_candidates(graph, measure, pairs, missing):
     result = la.assess(graph, n_resamples=10, rng=0)
     n = len(result._space.labels)
     true = {(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1] and max(pair) < n}
+    missing &= isinstance(graph, la.Graph)
+    true -= edge_set(graph) if missing else set()
     assume(true)
     ranking = result if measure == "z*" else la.similarity(result, measure)
     table = ranking.score(np.column_stack(np.triu_indices(n, 1)))
@@ -58,6 +61,7 @@ def test_all_measures_agree_with_a_table_of_all_candidates(graph, measure, pairs
     table["true"] = [pair in true for pair in zip(table["source"], table["target"], strict=True)]
     known = {node for pair in true for node in pair}
     table = table.query("source in @known or target in @known")
+    table = table.query("~linked") if missing else table
 
     rows = [table[(table["source"] == node) | (table["target"] == node)] for node in known]
     hits = table.groupby("score")["true"].transform("mean")[
@@ -73,8 +77,18 @@ def test_all_measures_agree_with_a_table_of_all_candidates(graph, measure, pairs
         hits @ discounts / discounts[: len(true)].sum(),
         (wins.mean() + 1) / 2 if wins.size else np.nan,
     ]
-    found = la.evaluate({"it": ranking}, la.GroundTruth.from_pairs(*zip(*pairs, strict=True)))
+    truth = la.GroundTruth.from_pairs(*zip(*pairs, strict=True))
+    found = la.evaluate({"it": ranking}, truth, missing=missing)
     assert found.iloc[0, :4].tolist() == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_hold_out_splits_the_edges_and_keeps_the_nodes():
+    graph = la.Graph.from_edges(range(100), range(1, 101))
+    rest, hidden = la.hold_out(graph, 0.25, rng=1)
+    assert (rest.n_nodes, rest.n_edges, hidden.n_pairs) == (101, 75, 25)
+    assert edge_set(rest) | edge_set(hidden._pairs) == edge_set(graph)
+    with pytest.raises(la.InputError, match="none is missing"):
+        la.evaluate({"it": la.similarity(graph, "lift")}, hidden, missing=True)
 
 
 def test_far_discounts_equal_their_sum():

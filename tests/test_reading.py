@@ -116,6 +116,11 @@ def test_labels_stay_as_they_are():
         (",x,y / a,4,3 / b,5,4", {"min_weight": 4}, MATRIX_EDGES),
         ("Survey,, / 2020 / ,x,y / a,1,0 / b,1,1", {}, MATRIX_EDGES),
         (",x,y,Sum / a,1,0,1 / b,2,1,3 / Total,3,1,4", {}, MATRIX_EDGES),
+        (",x,y / Total plants,3,1 / a,1,0 / b,2,1 / Species richness,2,1", {}, MATRIX_EDGES),
+        (",Total,x,y / a,1,5,0 / b,2,2,1 / Total,,2,1", {}, MATRIX_EDGES),
+        (",x,y / a,x, / b,X,x", {}, MATRIX_EDGES),
+        ("name,family,x,y / a,P,1,0 / b,Q,1,1", {}, MATRIX_EDGES),
+        ("family,name,x,y / P,a,1,0 / P,b,1,1", {}, MATRIX_EDGES),
         (",x / Shell,1 / Total,2", {}, {("Shell", "x"), ("Total", "x")}),
         ("# note / #OTU ID\tx\ty / a\t1\t0 / b\t3\t1", {"header": True}, MATRIX_EDGES),
         (", / 1, / , / 1,1", {}, {(1, 0), (3, 0), (3, 1)}),
@@ -132,6 +137,12 @@ def test_labels_stay_as_they_are():
 )
 def test_matrices(text, options, edges):
     assert edge_set(read(text, layout="matrix", **options)) == edges
+
+
+@pytest.mark.parametrize("gap", ["", ",,"])
+def test_notes_below_a_matrix_are_no_nodes(gap):
+    graph = read(f",x,y / a,1,0 / b,1,1 / c,, / {gap} / Source: a survey / 2020,,", layout="matrix")
+    assert (graph.labels("left").tolist(), graph.reading.comments) == (["a", "b", "c"], 2)
 
 
 def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
@@ -177,6 +188,10 @@ def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
         ("%%MatrixMarket matrix / 2 2 1 / 1 1", {}, "Matrix Market"),
         (",x,y / a,1,0 / b,1,-1", {"layout": "matrix"}, "line 3: '-1' in cell 3"),
         (",x,y / a,1,yes / b,1,1", {"layout": "matrix"}, "line 2: 'yes' in cell 3"),
+        (",wet,dry / ,s,t / a,1,0", {"layout": "matrix"}, "line 2: .*second header"),
+        ("a,b / a,c,d / a / b,c / a,b", {"header": False}, "line 2: .*--layout baskets"),
+        ("day,u,i / 2024-01-31,1,2", {}, "'day' holds dates; say which .* among 'day', 'u', 'i'"),
+        (" / ".join(f"{n},{n % 9},a" for n in range(100)), {}, "column 0 differs in every row"),
         (",x,y / a,1,0 / b,1", {"layout": "matrix"}, "line 3: has 2 cells, not 3"),
         (",x,y / a,1,0 / b,1,0,1", {"layout": "matrix"}, "line 3: '1' in cell 4 is beyond"),
         (",x,y / a,1,0 / a,1,1", {"layout": "matrix"}, "two rows .* 'a'"),

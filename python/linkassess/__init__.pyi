@@ -36,6 +36,7 @@ from ._rankings.evaluation import ppv_k as ppv_k
 from ._rankings.similarity import Similarity as Similarity
 from ._rankings.similarity import similarity as similarity
 from ._rankings.truth import GroundTruth as GroundTruth
+from ._rankings.truth import hold_out as hold_out
 from ._reading import Reading as Reading
 from ._reading import read_bipartite as read_bipartite
 from ._reading import read_graph as read_graph

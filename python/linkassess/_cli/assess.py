@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
+import linkassess as la
 from linkassess._cli.job import Job, job_options
 from linkassess._cli.options import running_options
 from linkassess._cli.output import check_destination, deliver, draw
+from linkassess._rankings.similarity import MEASURES, NULL_MEASURES
 
 DEFAULT_TOP = 20
 
@@ -20,6 +22,7 @@ DEFAULT_TOP = 20
 @click.option("--each", is_flag=True, help="List the best pairs of each node.")
 @click.option("--missing", is_flag=True, help="If undirected, list the best pairs without an edge.")
 @click.option("--spurious", is_flag=True, help="If undirected, list the edges, worst first.")
+@click.option("--measure", type=click.Choice(MEASURES), help="Rank by this in place of z*.")
 @running_options()
 def assess(
     top: int | None,
@@ -28,6 +31,7 @@ def assess(
     each: bool,
     missing: bool,
     spurious: bool,
+    measure: Any,
     output: Path | None,
     **options: Any,
 ) -> None:
@@ -45,13 +49,17 @@ def assess(
         raise click.UsageError("give --top or --all, not both")
     if (node is not None) + each + missing + spurious > 1:
         raise click.UsageError("give only one of --node, --each, --missing and --spurious")
+    if measure and (spurious or options["plot"]):
+        raise click.UsageError("--spurious and --plot are for z*, and take no --measure")
     check_destination(output, inputs=[options["file"], options["labels"]])
     job = Job(output=output, **options, missing=missing or None, spurious=spurious or None)
     chosen = None if node is None else job.names.find(node, job.ids, job.side)
 
-    result = job.assess()
-    k = result.n_pairs + job.graph.n_edges if list_all else DEFAULT_TOP if top is None else top
+    result: Any = job.assess() if measure in (None, *NULL_MEASURES) else job.graph
+    if measure:
+        result = la.similarity(result, measure, side=job.side, **job.effort)
+    k = result._space.n_pairs if list_all else DEFAULT_TOP if top is None else top
     query = result.missing_links if missing else result.spurious_links if spurious else result.top
     table = result.neighbors(chosen, k) if each or node is not None else query(k)
     deliver([job.names.apply(table)], output)
-    draw(result.plot, job.plot)
+    draw(lambda: result.plot(), job.plot)

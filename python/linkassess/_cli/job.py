@@ -65,14 +65,16 @@ class Job:
         check_apart(checkpoint=checkpoint, output=output, plot=plot)
         progress = start_reporting(quiet)
         client = connect(scheduler)
-        self.names = Names.read(labels, reading["encoding"])
+        names = Names.read(labels, reading["encoding"])
         graph = read(file, {**reading, "side": side}, ids_may_overlap=True)
         if isinstance(graph, la.DiGraph):
             raise click.UsageError("a directed graph cannot be assessed; give --undirected")
         self.graph, self.plot = graph, plot
         self.side = None if isinstance(graph, la.Graph) else side or "left"
         self.ids = graph.labels() if isinstance(graph, la.Graph) else graph.labels(side or "left")
-        self.names.check(self.ids)
+        if isinstance(graph, la.BipartiteGraph) and side is None and reading["left"] is None:
+            names.refuse_other_side(graph)
+        self.names = names.for_nodes(self.ids)
         self.effort: dict[str, Any] = {"workers": workers, "progress": progress}
         self._sampling: dict[str, Any] = {"n_resamples": n_resamples, "method": method, "rng": seed}
         self._sampling |= {"checkpoint": checkpoint, "client": client}
@@ -84,4 +86,6 @@ class Job:
             f"{run.samples:,} samples ({STOP_REASONS[run.stopped]}); "
             f"burn-in {run.burn_in} rounds, thinning {run.thinning}, seed {run.seed}"
         )
+        if not result.n_pairs:
+            logger.warning(f"no two of the {result._space.describe()} share a neighbour")
         return result

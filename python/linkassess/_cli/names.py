@@ -8,9 +8,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from linkassess._errors import InputError, UnknownNodeError, first
+from linkassess._graph import BipartiteGraph
 from linkassess._labels import Labels, place_of
 from linkassess._reading.file import File
 from linkassess._reading.rows import Rows
+
+NAME_HEADERS = ("name", "title", "label")
 
 
 @dataclass(frozen=True)
@@ -21,23 +24,43 @@ class Names:
 
     @staticmethod
     def read(path: str | None, encoding: str) -> Names:
-        """Read ids and names from the first two columns. A header is an id that nothing has."""
+        """Ids stand in the first column. A header is an id that nothing has."""
         if path is None:
             return Names(None, pd.Series([], dtype=str))
         rows = Rows.read(File.read(path, encoding), None)
         if rows.widths.max() < 2:
             raise rows.error(0, f"{rows.quoted(0)} is one column, but ids and names need two")
         rows.check_widths()
-        table = pd.DataFrame({"id": rows.column(0).to_pandas(), "name": rows.column(1).to_pandas()})
+        header = [cell.casefold() for cell in rows.row(rows.titles())]
+        named = (at for at in range(1, len(header)) if header[at] in NAME_HEADERS)
+        columns = {"id": 0, "name": next(named, 1)}
+        table = pd.DataFrame({role: rows.column(at).to_pandas() for role, at in columns.items()})
         table = table[table["name"] != ""].drop_duplicates()
         if (at := first(table["id"].duplicated())) is not None:
             problem = f"the id {table['id'].iloc[at]!r} already has another name"
             raise rows.error(table.index[at], problem)
         return Names(path, table.set_index("id")["name"])
 
-    def check(self, ids: Labels) -> None:
-        if self.path and len(ids) and not ids.astype(str).isin(self.by_id.index).any():
+    def for_nodes(self, ids: Labels) -> Names:
+        """Those of some nodes, of which at least one must have a name."""
+        if self.path is None:
+            return self
+        by_id = self.by_id[self.by_id.index.isin(ids.astype(str))]
+        if len(ids) and by_id.empty:
             raise InputError(f"{self.path}: its first column has none of the ids, such as {ids[0]}")
+        return Names(self.path, by_id)
+
+    def refuse_other_side(self, graph: BipartiteGraph) -> None:
+        """Two sides may share ids, so that names of the right nodes would go to the left ones."""
+        if self.path is None:
+            return
+        sides = graph._sides()
+        left, right = (int(ids.astype(str).isin(self.by_id.index).sum()) for ids in sides)
+        if right >= left and right * graph.n_left > left * graph.n_right:
+            raise InputError(
+                f"{self.path}: it names {right:,} of {graph.n_right:,} right nodes, but only "
+                f"{left:,} of {graph.n_left:,} left ones; say whose pairs, with --side or --left"
+            )
 
     def find(self, text: str, ids: Labels, side: str | None) -> Hashable:
         """The node with this id, or else the only one with this name."""
@@ -52,11 +75,12 @@ class Names:
         return node
 
     def of(self, ids: Labels) -> Labels:
-        """An id without a name stays."""
+        """An id without a name stays, and follows a name that several have."""
         if self.path is None:
             return ids
-        texts = ids.astype(str)
-        names = pd.Index(self.by_id.reindex(texts))
+        texts, by_id = ids.astype(str), self.by_id
+        by_id = by_id.mask(by_id.duplicated(keep=False), by_id + " (" + by_id.index + ")")
+        names = pd.Index(by_id.reindex(texts))
         return names.where(names.notna(), texts)
 
     def apply(

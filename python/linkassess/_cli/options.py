@@ -109,9 +109,7 @@ def connect(scheduler: str | None) -> Any:
 
 
 def running_options(*, labels: bool = True) -> Callable[[Command], Command]:
-    names = click.option(
-        "--labels", metavar="FILE", help="Ids and the names to show, in two columns."
-    )
+    names = click.option("--labels", metavar="FILE", help="Ids, and the names to show.")
     return together(
         click.option("--seed", type=click.IntRange(min=0), help="Makes the result repeatable."),
         click.option("--workers", type=int, help="Threads to use.  [default: all cores]"),

@@ -16,7 +16,7 @@ from linkassess._cli.options import (
     start_reporting,
 )
 from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
-from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS, ending_of
+from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS
 from linkassess._formats.labels import edge_tables
 from linkassess._log import logger
 from linkassess._resources import seed_from
@@ -64,7 +64,7 @@ def randomize(
 
     names = Names.read(labels, reading["encoding"])
     graph = read(file, reading)
-    names.check(graph._labels[0])
+    names = names.for_nodes(graph._labels[0])
 
     seed = seed_from(seed)
     running: dict[str, Any] = {"method": method, "workers": workers, "progress": progress}
@@ -89,9 +89,5 @@ def randomize(
             output.name.replace(NUMBER, str(number).zfill(len(str(count))))
         )
         check_destination(path, inputs, GRAPH_FORMATS)
-        if names.path is not None and path and ending_of(path) in TABLE_FORMATS:
-            # Two nodes may have one name, which only a table can show.
-            deliver(edge_tables(sample), path)
-        else:
-            deliver_graph(sample, path)
+        deliver_graph(sample, path)
     return None

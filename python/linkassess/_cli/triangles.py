@@ -135,7 +135,7 @@ def clustering(
             raise click.UsageError("for a directed graph, use `linkassess triangles`")
         if by == "bin" and isinstance(graph, la.BipartiteGraph):
             raise click.UsageError("a bipartite graph has no bins; give --by degree")
-        names.check(graph._labels[0])
+        names = names.for_nodes(graph._labels[0])
         result = la.clustering(graph, **options)
 
     is_sampled = isinstance(result, la.Clustering) and _log_sampling(result)
@@ -194,7 +194,7 @@ def triangles(
     graph = read(file, reading, default="directed" if sample is None else "undirected")
     if isinstance(graph, la.BipartiteGraph) or (sample is None and isinstance(graph, la.Graph)):
         raise click.UsageError("for a graph without directions, use `linkassess clustering`")
-    names.check(graph.labels())
+    names = names.for_nodes(graph.labels())
 
     if sample is not None:
         seed = seed_from(seed)

@@ -1,6 +1,6 @@
 """The pairs of one side, or of an undirected graph: from labels to the core's numbers and back."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -73,7 +73,7 @@ class PairSpace:
     def table(self, pairs: Nodes, **columns: NDArray[Any]) -> pd.DataFrame:
         ends = {"source": self.labels.take(pairs[:, 0]), "target": self.labels.take(pairs[:, 1])}
         if isinstance(self.graph, Graph):
-            columns["linked"] = self.graph._contains(*self.nodes[pairs.T])
+            columns["linked"] = self.are_edges(pairs, "linked")
         return pd.DataFrame({**ends, **columns}, copy=False)
 
     def best_neighbors(
@@ -88,9 +88,33 @@ class PairSpace:
         with effort.bar("Ranking", "nodes", len(nodes)) as resources:
             return ranking.neighbors(nodes, k, resources)
 
+    def best_unlinked(self, top: Callable[[int], pd.DataFrame], k: int) -> pd.DataFrame:
+        """The `k` first rows of `top` that are no edge."""
+        wanted = k = check_count("k", k, least=0)
+        n_edges = self._one_mode("missing_links").n_edges
+        while True:
+            # At worst, every edge ranks ahead of them.
+            wanted = min(8 * wanted, k + n_edges)
+            table = top(wanted)
+            unlinked = table[~table["linked"]]
+            if len(unlinked) >= k or len(table) < wanted:
+                return unlinked.head(k).reset_index(drop=True)
+
+    def edges(self, query: str) -> Nodes:
+        """As pairs, each with its lower node first."""
+        return np.sort(inverse(self.nodes)[np.column_stack(self._one_mode(query)._ends)])
+
+    def are_edges(self, pairs: Nodes, query: str) -> NDArray[np.bool_]:
+        return self._one_mode(query)._contains(*self.nodes[pairs.T])
+
     def most_partners(self, k: int) -> int:
         """A bound on the partners that all nodes have, if each counts at most `k`."""
         return self.core.most_partners(k)
+
+    def _one_mode(self, query: str) -> Graph:
+        if not isinstance(self.graph, Graph):
+            raise InputTypeError(f"{query} needs a Graph; nodes of one side are never linked")
+        return self.graph
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PairSpace, (self.graph, self.side or "left", Effort())

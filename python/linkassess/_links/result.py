@@ -12,11 +12,11 @@ import pandas as pd
 
 from linkassess import _core
 from linkassess._chains.pilot import Method
-from linkassess._errors import InputError, InputTypeError, check_choice, check_count, extra
+from linkassess._errors import InputError, check_choice, check_count, extra
 from linkassess._files import Destination, as_path, format_of, opened_whole
 from linkassess._graph import BipartiteGraph, Graph, Side
 from linkassess._graph.libraries import Plain
-from linkassess._labels import Labels, Nodes, inverse
+from linkassess._labels import Labels, Nodes
 from linkassess._links.backbone import Correction, Criteria, Verdict, decide
 from linkassess._links.null import ALTERNATIVES, Alternative, PooledNull
 from linkassess._links.observed import Cells
@@ -128,20 +128,11 @@ class Assessment:
 
     def missing_links(self, k: int = 20) -> pd.DataFrame:
         """Of a `Graph`, the `k` best pairs that share a neighbour and are not yet an edge."""
-        k, n_edges = check_count("k", k, least=0), self._one_mode("missing_links").n_edges
-        wanted = k
-        while True:
-            # At worst, every edge ranks ahead of them.
-            wanted = min(8 * wanted, k + n_edges)
-            table = self.top(wanted)
-            unlinked = table[~table["linked"]]
-            if len(unlinked) >= k or len(table) == self.n_pairs:
-                return unlinked.head(k).reset_index(drop=True)
+        return self._space.best_unlinked(self.top, k)
 
     def spurious_links(self, k: int = 20) -> pd.DataFrame:
         """Of a `Graph`, the `k` edges that come last in the z* order, the last first."""
-        k, graph = check_count("k", k, least=0), self._one_mode("spurious_links")
-        edges = np.sort(inverse(self._space.nodes)[np.column_stack(graph._ends)])
+        k, edges = check_count("k", k, least=0), self._space.edges("spurious_links")
         cells = self._cells_of(edges)
         ranks = self._null.ranks[cells.numbers].astype(np.int64)
         worst = np.lexsort((edges[:, 1], edges[:, 0], -ranks))[:k]
@@ -304,11 +295,6 @@ class Assessment:
 
         pairs, table = self._verdict(criteria).backbone(self._effort)
         return backbone_figure(pairs, table["z"].to_numpy(), names)
-
-    def _one_mode(self, query: str) -> Graph:
-        if not isinstance(self.graph, Graph):
-            raise InputTypeError(f"{query} needs a Graph; nodes of one side are never linked")
-        return self.graph
 
     def _chunks(self, size: int) -> Iterator[pd.DataFrame]:
         groups = np.full(self._observation.n_cells, LEFT_OUT, np.uint32)

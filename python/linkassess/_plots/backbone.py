@@ -29,7 +29,8 @@ def backbone_figure(pairs: Nodes, z: Floats, names: Labels) -> Figure:
 
     side = 4 + len(shown) / 8
     figure, axes = pyplot.subplots(figsize=(side + 1, side), layout="constrained")
-    title = f"{len(pairs):,} significant pair{'s' * (len(pairs) != 1)} among {len(nodes):,} nodes"
+    among = len(nodes) or len(names)
+    title = f"{len(pairs):,} significant pair{'s' * (len(pairs) != 1)} among {among:,} nodes"
     axes.set_title(title + f"\nthe {len(shown)} in the strongest pairs" * (len(shown) < len(nodes)))
     # A label's dollar signs are text.
     texts = [_short(str(name)).replace("$", r"\$") for name in names[shown[order]]]
@@ -38,7 +39,7 @@ def backbone_figure(pairs: Nodes, z: Floats, names: Labels) -> Figure:
     if len(shown):
         most, cells = np.abs(matrix).max(), np.ma.masked_equal(matrix[np.ix_(order, order)], 0)
         image = axes.imshow(cells, cmap="RdBu_r", vmin=-most, vmax=most)
-        figure.colorbar(image, label="z: fewer or more shared neighbours than expected", shrink=0.8)
+        figure.colorbar(image, label="z of the shared neighbours", shrink=0.8)
     return figure
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkassess._errors import check_type, extra
+from linkassess._errors import check_flag, check_type, extra
 from linkassess._links.null import PooledNull
 from linkassess._links.result import Assessment
 from linkassess._links.sampling import tally_of
 from linkassess._links.schedule import Schedule
-from linkassess._rankings.evaluation import ppv_k
+from linkassess._rankings.evaluation import Standings
 from linkassess._rankings.truth import GroundTruth
 
 if TYPE_CHECKING:
@@ -43,21 +43,24 @@ class Convergence:
         return f"<Convergence: PPV_k {first:.3f} from one sample, {last:.3f} from {samples:,}>"
 
 
-def convergence(result: Assessment, truth: GroundTruth) -> Convergence:
+def convergence(result: Assessment, truth: GroundTruth, *, missing: bool = False) -> Convergence:
     """Repeat an assessment with fewer samples and with shorter chains, and judge each by PPV_k.
 
     Both curves rise and then level off. Where they do is the least effort that this graph needs.
+    `missing` is as for `evaluate`.
     """
     check_type("result", result, Assessment)
+    check_flag("missing", missing)
     schedule, observation = result._schedule, result._null.observation
 
     def quality(schedule: Schedule, samples: int) -> float:
         null = PooledNull(observation, tally_of(observation, schedule, samples, result._effort))
-        return ppv_k(Assessment(null, schedule, result.diagnostics, result._effort), truth)
+        repeated = Assessment(null, schedule, result.diagnostics, result._effort)
+        return Standings(repeated, truth, missing).ppv(None)
 
     most = result.diagnostics.samples
     by_samples = {count: quality(schedule, count) for count in _steps_below(most)}
-    by_samples[most] = ppv_k(result, truth)
+    by_samples[most] = Standings(result, truth, missing).ppv(None)
     by_rounds = {
         rounds: quality(replace(schedule, burn_in=rounds, batch=1), SAMPLES_A_LENGTH)
         for rounds in [0, *_steps_below(3 * schedule.burn_in)]

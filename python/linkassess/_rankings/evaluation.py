@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from linkassess._arrays import Floats
-from linkassess._errors import InputTypeError, check_count, check_flag, check_type
+from linkassess._arrays import Counts, Floats
+from linkassess._errors import InputError, InputTypeError, check_count, check_flag, check_type
 from linkassess._links.result import Assessment
 from linkassess._log import logger
 from linkassess._rankings.similarity import Similarity
@@ -24,32 +24,59 @@ Ranking: TypeAlias = Assessment | Similarity
 SUMMED_PLACES = 100_000
 
 
-class _Standings:
+class Standings:
     """For each true pair: the candidates `above` it, and those `tied` with it, itself included."""
 
-    def __init__(self, ranking: Ranking, truth: GroundTruth) -> None:
+    def __init__(self, ranking: Ranking, truth: GroundTruth, missing: bool = False) -> None:
         check_type("ranking", ranking, Ranking)
         check_type("truth", truth, GroundTruth)
         space = ranking._space
         self.pairs, self.dropped_nodes = truth._within(space)
+        if missing:
+            self.pairs = self.pairs[~space.are_edges(self.pairs, "missing=True")]
+            if not len(self.pairs):
+                raise InputError("every true pair is an edge already, so none is missing")
         self.partners = np.bincount(self.pairs.ravel())
         n_nodes, self.n_known = len(space.labels), int(np.count_nonzero(self.partners))
         self.n_candidates = (
             space.n_pairs - (n_nodes - self.n_known) * (n_nodes - self.n_known - 1) // 2
         )
-        self.n_others = n_nodes - 1
+        self.n_others = np.full(self.pairs.size, n_nodes - 1)
 
         with ranking._effort.bar("Evaluating", "nodes", self.n_known) as resources:
             overall, local = ranking._ranking.standings(self.pairs, resources)
         self.above, self.tied = overall.astype(float).reshape(-1, 2).T
         self.local = local.astype(float).reshape(-1, 2).T
+        if missing:
+            self._drop_edges(ranking)
+
+    def _drop_edges(self, ranking: Ranking) -> None:
+        """An edge that the graph has is no candidate."""
+        edges = ranking._space.edges("missing=True")
+        edges = edges[np.isin(edges, self.pairs).any(axis=1)]
+        resources = ranking._effort.resources()
+        _, _, scores = ranking._ranking.score(np.vstack([self.pairs, edges]), resources)
+        levels = np.unique(-scores, return_inverse=True)[1]
+        true, linked = np.split(levels, [len(self.pairs)])
+        self.n_candidates -= len(edges)
+        above, tied = _among(np.sort(linked), true)
+        self.above, self.tied = self.above - above, self.tied - tied
+
+        # The levels of each node follow those of the nodes before it.
+        ours, theirs = (
+            pairs.ravel().astype(np.int64) * len(levels) for pairs in (self.pairs, edges)
+        )
+        rivals = np.sort(theirs + linked.repeat(2))
+        above, tied = _among(rivals, ours + true.repeat(2))
+        self.local -= [above - rivals.searchsorted(ours), tied]
+        self.n_others -= _among(np.sort(theirs), ours)[1]
 
     def ppv(self, k: int | None) -> float:
         k = len(self.pairs) if k is None else min(k, self.n_candidates)
         return float(_share_within(k, self.above, self.tied).sum() / k)
 
     def local_ppv(self, k: int | None) -> float:
-        places = self.partners[self.pairs.ravel()] if k is None else min(k, self.n_others)
+        places = self.partners[self.pairs.ravel()] if k is None else np.minimum(k, self.n_others)
         return float((_share_within(places, *self.local) / places).sum() / self.n_known)
 
     def ndcg(self) -> float:
@@ -61,6 +88,12 @@ class _Standings:
         # Mann and Whitney: all who are ahead of a true pair, but for the other true pairs.
         ahead = (self.above + (self.tied - 1) / 2).sum() - true * (true - 1) / 2
         return float(1 - ahead / true / false) if false else np.nan
+
+
+def _among(rising: Counts, values: Counts) -> tuple[Counts, Counts]:
+    """How many are less than each of `values`, and how many equal."""
+    less = rising.searchsorted(values)
+    return less, rising.searchsorted(values, "right") - less
 
 
 def _share_within(k: int | NDArray[np.intp], above: Floats, tied: Floats) -> Floats:
@@ -105,27 +138,33 @@ def ppv_k(
     """
     k = None if k is None else check_count("k", k, least=1)
     check_flag("local", local)
-    standings = _Standings(ranking, truth)
+    standings = Standings(ranking, truth)
     if standings.dropped_nodes:
         logger.info(f"left out {standings.dropped_nodes:,} nodes of the truth that the graph lacks")
     return standings.local_ppv(k) if local else standings.ppv(k)
 
 
 def evaluate(
-    rankings: Mapping[str, Ranking], truth: GroundTruth, *, k: int | None = None
+    rankings: Mapping[str, Ranking],
+    truth: GroundTruth,
+    *,
+    k: int | None = None,
+    missing: bool = False,
 ) -> pd.DataFrame:
     """Compare rankings by how well they find the pairs of `truth`.
 
     Each name in `rankings` gets a row: `ppv_k` and `local_ppv_k` as from the function `ppv_k`;
     `ndcg` and `auc` over all candidates; and the `true_pairs` that count and the `dropped_nodes`
-    that the graph lacks.
+    that the graph lacks. With `missing`, the edges of a `Graph` are no candidates, which judges
+    `missing_links`.
     """
+    check_flag("missing", missing)
     if not isinstance(rankings, Mapping):
         raise InputTypeError("rankings must map names to rankings, as in {'z*': result}")
     k = None if k is None else check_count("k", k, least=1)
     rows = []
     for ranking in rankings.values():
-        found = _Standings(ranking, truth)
+        found = Standings(ranking, truth, missing)
         quality = found.ppv(k), found.local_ppv(k), found.ndcg(), found.auc()
         rows.append((*quality, len(found.pairs), found.dropped_nodes))
     columns = ["ppv_k", "local_ppv_k", "ndcg", "auc", "true_pairs", "dropped_nodes"]

@@ -59,6 +59,10 @@ class Similarity:
             check_rows(min(k, most), "ask for fewer")
         return self._table(*self._ranking.top(k, self._effort.resources()))
 
+    def missing_links(self, k: int = 20) -> pd.DataFrame:
+        """Of a `Graph`, the `k` best pairs that share a neighbour and are not yet an edge."""
+        return self._space.best_unlinked(self.top, k)
+
     def neighbors(self, node: Hashable | None = None, k: int | None = 10) -> pd.DataFrame:
         """The `k` best pairs of `node` that share a neighbour; without `node`, of every node."""
         return self._table(*self._space.best_neighbors(self._ranking, node, k, self._effort))

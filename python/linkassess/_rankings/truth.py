@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable
 from typing import Literal, Self, cast
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from linkassess._arrays import pairs_among
-from linkassess._errors import InputError, check_choice, check_count, check_type, first
+from linkassess._errors import InputError, check_choice, check_count, check_real, check_type, first
 from linkassess._graph import BipartiteGraph, Graph
 from linkassess._labels import Nodes, edge_ends, place_of
 from linkassess._links.pairs import PairSpace
@@ -18,9 +19,11 @@ from linkassess._reading import read
 from linkassess._reading.file import File, Source
 from linkassess._reading.request import Request
 from linkassess._reading.rows import TITLE_ROWS, Rows
+from linkassess._resources import RandomSource, seed_from
 
 LAYOUT_HEADERS = {"groups": ("node", "group"), "pairs": ("source", "target")}
 BYTES_A_PAIR = 120
+HIDDEN_SHARE = 0.1
 # How R, pandas and databases write a missing value.
 UNASSIGNED = {"NA", "N/A", "NaN", "nan", "NULL", "null", "None"}
 
@@ -138,6 +141,26 @@ class GroundTruth:
                 f"no true pair has both nodes {place_of(space.side)}; as labels, {examples}"
             )
         return pairs.astype(np.uint32), int((nodes < 0).sum())
+
+
+def hold_out(
+    graph: Graph, share: float = HIDDEN_SHARE, *, rng: RandomSource = None
+) -> tuple[Graph, GroundTruth]:
+    """Hide a random `share` of the edges, and return the rest of the graph and those as a truth.
+
+    Rank the pairs of the rest, and ``evaluate(..., missing=True)`` shows how many come back.
+
+    Examples
+    --------
+    >>> hold_out(Graph.from_edges(range(10), range(1, 11)), 0.2)[0]
+    <Graph: 11 nodes, 8 edges>
+    """
+    check_type("graph", graph, Graph)
+    hidden = math.ceil(check_real("share", share, above=0, below=1) * graph.n_edges)
+    is_hidden = np.random.default_rng(seed_from(rng)).permutation(graph.n_edges) < hidden
+    sources, targets = graph._ends
+    rest, truth = (graph._rewired(sources[on], targets[on]) for on in (~is_hidden, is_hidden))
+    return rest, GroundTruth(truth)
 
 
 def _named_layout(rows: Rows) -> str | None:

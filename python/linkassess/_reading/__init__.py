@@ -191,6 +191,8 @@ def read(source: Source | File, request: Request) -> Found:
     if left_out := {LEFT_OUT[field]: counts[field] for field in LEFT_OUT if counts.get(field)}:
         summary += f"; left out {_listed(left_out)}"
     if ignored := found.ignored_columns:
+        if found.header:
+            summary += f"; used columns {', '.join(map(repr, found.header))}"
         shown = [*map(repr, ignored[:SHOWN_COLUMNS]), *["..."] * (len(ignored) > SHOWN_COLUMNS)]
         summary += f"; ignored column{'s' * (len(ignored) > 1)} {', '.join(shown)}"
     logger.info("%s", summary)

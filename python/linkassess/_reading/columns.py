@@ -8,6 +8,7 @@ from linkassess._graph.base import Kind
 from linkassess._reading.request import Column, Request
 
 MATRIX_COLUMNS, MATRIX_ZEROS = 5, 0.25
+SHOWN_NAMES = 30
 KNOWN_HEADERS = (["source", "target"], ["left", "right"], ["node", "group"], ["from", "to"])
 
 
@@ -23,7 +24,9 @@ def look_like_matrix(values: Floats) -> bool:
 
 
 def no_such_column(name: str, names: list[str]) -> str:
-    return f"there is no column {name!r}; the columns are {', '.join(map(repr, names[:30]))}"
+    return (
+        f"there is no column {name!r}; the columns are {', '.join(map(repr, names[:SHOWN_NAMES]))}"
+    )
 
 
 def wanted_columns(request: Request, kind: Kind, names: list[str]) -> dict[str, Column | None]:

@@ -41,6 +41,8 @@ def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
     for labels in found.graph._sides():
         lookalikes.refuse_ids_as_fractions(rows.name, labels)
     unused = [at for at in range(n_columns) if at not in columns.values()]
+    if unused and all(wanted_columns(request, kind, names)[role] is None for role in ends):
+        lookalikes.refuse_records(rows, found, {role: columns[role] for role in ends}, names)
     ignored = tuple(names[at] or at if names else at for at in unused)
     return replace(found, ignored_columns=ignored, header=list(named.values()))
 

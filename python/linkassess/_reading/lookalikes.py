@@ -1,6 +1,9 @@
 """Files that would read as edges, and give a wrong graph."""
 
+import re
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,12 +16,16 @@ from linkassess._reading.cells import (
     as_mask,
     to_numbers,
 )
-from linkassess._reading.columns import look_like_matrix
-from linkassess._reading.matrix import TOTAL
+from linkassess._reading.columns import SHOWN_NAMES, look_like_matrix
+from linkassess._reading.margins import TOTAL
+from linkassess._reading.request import Found
 from linkassess._reading.rows import TITLE_ROWS, Rows
 
 # A whole number as pandas or R writes it in a column of fractions.
 WHOLE_FRACTION = r"^-?(\d+\.0+|\d(\.\d+)?e\+\d\d)$"
+DATE = re.compile(r"\d{4}-\d\d-\d\d\b|\d\d?/\d\d?/\d{4}\b")
+# In fewer rows, a column of nodes may well have no repeat.
+ROWS_TO_REPEAT = 100
 
 
 def refuse_matrix(rows: Rows) -> None:
@@ -43,6 +50,32 @@ def refuse_other_layouts(rows: Rows, ends: list[Text], n_unused: int, is_one_mod
         raise rows.error(0, f"every row has {seconds[0]!r} in its second column; {advice}")
 
 
+def refuse_records(rows: Rows, found: Found, ends: dict[str, int], names: list[str]) -> None:
+    """A log may begin with the number or the time of each record, and have its ends further on."""
+    for at, labels in zip(ends.values(), found.graph._labels, strict=True):
+        if DATE.match(rows.row(0)[at]):
+            problem = "holds dates"
+        elif (
+            ROWS_TO_REPEAT <= found.listed <= len(labels)
+            and _count_distinct(rows, at) == found.rows
+        ):
+            problem = "differs in every row, as the number of a record does"
+        else:
+            continue
+        column = repr(names[at]) if names else at
+        columns = ", ".join(map(repr, (names or rows.row(0))[:SHOWN_NAMES]))
+        raise InputError(
+            f"{rows.name}: column {column} {problem}; say which columns are "
+            f"{' and '.join(ends)} ({', '.join('--' + end for end in ends)}), among {columns}"
+        )
+
+
+def _count_distinct(rows: Rows, column: int) -> int:
+    return len(
+        pd.unique(rows.integers(column)) if rows.integer_tail else rows.column(column).unique()
+    )
+
+
 def _few_values(column: Text) -> list[str]:
     """Its distinct values, or three of them."""
     few = column[:FIRST_CELLS].unique()
@@ -57,7 +90,7 @@ def refuse_second_header(rows: Rows, cells: dict[str, Text], names: dict[str, st
 
 
 def refuse_total(rows: Rows, ends: list[Text]) -> None:
-    if len(rows) > 2 and TOTAL.fullmatch(ends[0][-1].as_py()):
+    if len(rows) > 2 and TOTAL.search(ends[0][-1].as_py()):
         values, last = to_numbers(ends[1], rows.sep), len(rows) - 1
         if np.isclose(values[:last].sum(), values[last]):
             raise rows.error(last, f"{rows.quoted(last)} is a sum, not an edge; remove it")

@@ -116,8 +116,16 @@ class Rows:
         """The rows after a header."""
         if row + 1 == len(self) and not self.isolated:
             raise self.error(row, "there is no data below this header")
+        return self._picked(slice(row + 1, None))
+
+    def above(self, row: int) -> Rows:
+        """The rows before some notes, which count as comments."""
+        cells, n_comments = self.cells[: self.starts[row]], self.n_comments + len(self) - row
+        return replace(self._picked(slice(row)), cells=cells, n_comments=n_comments)
+
+    def _picked(self, rows: slice) -> Rows:
         by_row = ("starts", "widths", "lines", "places")
-        return replace(self, **{name: getattr(self, name)[row + 1 :] for name in by_row})
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
 
     def row(self, row: int) -> list[str]:
         if row >= len(self.starts):
@@ -169,6 +177,8 @@ class Rows:
         ):
             norm = "the header" if n_names else "other rows"
             problem = f"has more cells than the {n_columns} of {norm}; is {self.sep!r} in a label?"
+            if not n_names and len(np.unique(self.widths)) > 2:
+                problem += ' If each line is a basket, give layout="baskets" (--layout baskets)'
             raise self.error(too_long[0], f"{self.quoted(too_long[0])} {problem}")
         return n_columns
 

@@ -42,5 +42,5 @@ def read_rows(rows: Rows, request: Request, declared: Kind | None = None) -> Fou
         found = read_matrix(rows, request, kind)
     else:
         found = read_baskets(rows, request, kind)
-    left_out = {**found.left_out, "comments": rows.n_comments}
+    left_out = {"comments": rows.n_comments, **found.left_out}
     return replace(found, left_out=left_out, is_assumed=not (request.kind or declared))
