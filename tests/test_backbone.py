@@ -1,6 +1,7 @@
 """Significant pairs: the corrections, the error rates and the ways out."""
 
 import logging
+from pathlib import Path
 
 import networkx
 import numpy as np
@@ -116,6 +117,14 @@ def test_undecided_pairs_get_more_samples_or_are_reported(caplog):
     assert len(many) >= 78
     assert result.pairs().equals(before)
     assert many.equals(la.assess(planted(0), n_resamples=130, rng=1, workers=1).backbone())
+
+
+def test_a_backbone_whose_size_is_still_in_doubt_gets_more_samples():
+    sites = la.read_bipartite(Path(__file__).parents[1] / "examples/sites.csv", layout="matrix")
+    result = la.assess(sites, n_resamples=1000, rng=1)
+    coarse = result.backbone(alternative="two-sided", max_resamples=1000)
+    fine = result.backbone(alternative="two-sided")
+    assert (len(coarse), coarse.attrs["undecided"], len(fine)) == (27, 0, 28)
 
 
 def test_more_samples_are_new_samples():

@@ -52,6 +52,12 @@ def test_names_replace_the_ids_that_have_one():
     assert outcome.stderr == ""
 
 
+@pytest.mark.parametrize("header", ["", "u,v", "gene1,gene2", "from,to", "userId,movieId"])
+def test_overlapping_numbers_are_two_sides_only_under_a_header_that_says_so(header):
+    Path("numbers.csv").write_text(f"{header}\n1,2\n2,3\n1,3\n")
+    assert ("stands in both columns" in run("numbers.csv").stderr) == (header != "userId,movieId")
+
+
 def test_names_come_from_the_column_that_is_headed_so():
     Path("films.csv").write_text("id,genre,Title\n10,War,Up\n20,War,Down\n99,War,Up\n")
     table = table_of(run("ratings.csv --left film --labels films.csv --top 1"))

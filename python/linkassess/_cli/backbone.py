@@ -23,7 +23,9 @@ DEFAULTS = Criteria()
 @click.option("--alpha", default=DEFAULTS.alpha, help="The greatest adjusted p-value to keep.")
 @click.option("--correction", type=click.Choice(CORRECTIONS), default=DEFAULTS.correction)
 @click.option("--alternative", type=click.Choice(ALTERNATIVES), default=DEFAULTS.alternative)
-@click.option("--max-resamples", default=DEFAULTS.max_resamples, help="For undecided pairs.")
+@click.option(
+    "--max-resamples", default=DEFAULTS.max_resamples, help="For pairs near the threshold."
+)
 @click.option("--undecided", is_flag=True, help="List the pairs that the samples left undecided.")
 @running_options()
 def backbone(undecided: bool, output: Path | None, **options: Any) -> None:

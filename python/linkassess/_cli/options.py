@@ -24,6 +24,7 @@ from linkassess._reading.request import LAYOUT_OPTIONS, Request
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 CONNECT_SECONDS = 10
+END_NAMES = ("source", "src", "from", "sender", "target", "to_")
 TWO_MODE_OPTIONS = ("bipartite", "left", "right", "side")
 ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target", "missing", "spurious")
 # These only tell the kind, and are not for the readers.
@@ -157,7 +158,8 @@ def read(
     """The graph of the kind that the options name or imply, or else that the file declares.
 
     Failing both, it is the `default`, or else bipartite, provided that no label stands on both
-    sides. `ids_may_overlap` excuses integers, which each side often counts from 1.
+    sides. `ids_may_overlap` excuses integers, which each side often counts from 1, under a header
+    such as user and film.
     """
     given = {name: value for name, value in options.items() if value is not None}
     two_mode, one_mode = (
@@ -179,7 +181,8 @@ def read(
         sys.stdin.buffer if file == "-" else file, Request(kind, default or "bipartite", **given)
     )
     left, right = found.graph._labels
-    is_excused = ids_may_overlap and "i" in (left.dtype.kind, right.dtype.kind)
+    has_integers = "i" in (left.dtype.kind, right.dtype.kind)
+    is_excused = ids_may_overlap and has_integers and _name_two_things(found.header)
     if (
         found.is_assumed
         and not (default or is_excused)
@@ -190,3 +193,11 @@ def read(
             "say whether the graph is --bipartite, --undirected or --directed"
         )
     return found.graph
+
+
+def _name_two_things(header: list[str]) -> bool:
+    """Unlike u and v, gene1 and gene2, or source and target."""
+    if len(header) < 2:
+        return False
+    one, other = (name.casefold() for name in header[:2])
+    return not (len(one) < 2 or one[:3] == other[:3] or one.startswith(END_NAMES))

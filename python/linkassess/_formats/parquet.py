@@ -137,7 +137,10 @@ def _read(name: str, parts: dict[str, Any], request: Request) -> Found:
     graph = Found.of_columns(columns.kind, partial(number, name), sides, spare, rows)
     is_assumed = not (request.kind or columns.declared)
     return replace(
-        graph.led_both_ways(columns.declared), ignored_columns=tuple(ignored), is_assumed=is_assumed
+        graph.led_both_ways(columns.declared),
+        ignored_columns=tuple(ignored),
+        header=names,
+        is_assumed=is_assumed,
     )
 
 

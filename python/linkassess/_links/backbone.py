@@ -7,6 +7,7 @@ enough, more samples might still make it significant: it is *undecided*.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
@@ -31,6 +32,9 @@ Correction: TypeAlias = Literal["none", "bonferroni", "holm", "fdr_bh", "fdr_by"
 CORRECTIONS = get_args(Correction)
 # The samples that a pair would need are sought in this many steps for each doubling.
 STEPS_A_DOUBLING = 2
+# Further samples may reach a pair more or less often, by so many standard deviations. A backbone
+# has settled if that changes its size by no more than this share.
+PLAUSIBLE_DEVIATIONS, SETTLED_SHARE = 2, 0.05
 
 
 @dataclass(frozen=True)
@@ -86,13 +90,7 @@ class Verdict:
 
     def __init__(self, null: PooledNull, samples: int, criteria: Criteria) -> None:
         self.null, self.samples, self.criteria = null, samples, criteria
-        parts = []
-        for cells in null.observation.spans():
-            levels = self._levels_of(cells)
-            # No correction lowers a p-value, so no other cell matters.
-            matters = np.flatnonzero(levels <= criteria.alpha)
-            parts.append(_summed(levels[matters], cells.pairs[matters]))
-        self._levels, self._pairs = _summed(*map(np.concatenate, zip(*parts, strict=True)))
+        self._levels, self._pairs = self._pairs_by(self._levels_of)
         self._is_unreached, self._has_warned = self._levels < 0, False
 
         self._adjusted = self._adjusted_at(samples)
@@ -123,6 +121,31 @@ class Verdict:
         """For each undecided level, whether `samples` would, if still no draw reached any."""
         pvalues: Floats = self._adjusted_at(samples)[self._is_undecided]
         return pvalues <= self.criteria.alpha
+
+    def could_change(self, samples: int) -> bool:
+        """Whether `samples` in all could well give a backbone of another size."""
+        growth, alternative = samples / self.samples, self.criteria.alternative
+
+        def kept_with(deviations: float) -> int:
+            def pvalues(cells: Cells) -> Floats:
+                reached = self.null.reached(cells, alternative).astype(float)
+                further = np.maximum(reached + deviations * np.sqrt(reached), 0) * (growth - 1)
+                return pvalue_of(reached + further, self.null.draws(cells) * growth, alternative)
+
+            levels, pairs = self._pairs_by(pvalues)
+            return int(pairs[self._corrected(levels, pairs) <= self.criteria.alpha].sum())
+
+        least = min(kept_with(PLAUSIBLE_DEVIATIONS), self.n_kept)
+        return kept_with(-PLAUSIBLE_DEVIATIONS) > (1 + SETTLED_SHARE) * least
+
+    def _pairs_by(self, levels_of: Callable[[Cells], Floats]) -> tuple[Floats, Counts]:
+        parts = []
+        for cells in self.null.observation.spans():
+            levels = levels_of(cells)
+            # No correction lowers a p-value, so no other cell matters.
+            matters = np.flatnonzero(levels <= self.criteria.alpha)
+            parts.append(_summed(levels[matters], cells.pairs[matters]))
+        return _summed(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _samples_needed(self) -> NDArray[np.int64]:
         """For each undecided level."""
@@ -171,8 +194,11 @@ class Verdict:
         pvalues = self._levels.copy()
         draws = -pvalues[self._is_unreached] * (samples / self.samples)
         pvalues[self._is_unreached] = pvalue_of(0, draws, self.criteria.alternative)
+        return self._corrected(pvalues, self._pairs)
+
+    def _corrected(self, pvalues: Floats, pairs: Counts) -> Floats:
         family = self.null.observation.space.n_pairs
-        return adjusted(pvalues, self._pairs, family, self.criteria.correction)
+        return adjusted(pvalues, pairs, family, self.criteria.correction)
 
 
 def _summed(levels: Floats, pairs: Counts) -> tuple[Floats, Counts]:
@@ -185,11 +211,13 @@ def _summed(levels: Floats, pairs: Counts) -> tuple[Floats, Counts]:
 def decide(
     null: PooledNull, schedule: Schedule, samples: int, criteria: Criteria, effort: Effort
 ) -> Verdict:
-    """Double the samples, on a copy of the tally, while their limit could decide a pair."""
+    """Double the samples, on a copy of the tally, while their limit could change the verdict."""
     verdict, limit = Verdict(null, samples, criteria), criteria.max_resamples
 
     def wants_more() -> bool:
-        return verdict.samples < limit and bool(verdict.could_decide(limit).any())
+        return verdict.samples < limit and (
+            bool(verdict.could_decide(limit).any()) or verdict.could_change(limit)
+        )
 
     if wants_more():
         schedule, start = going_on(schedule, samples)
@@ -198,7 +226,7 @@ def decide(
         sampler = sampler_for(null.observation, schedule, effort)
         while wants_more():
             more = min(verdict.samples, limit - verdict.samples)
-            with effort.meter("Sampling for undecided pairs", "graphs", more) as on_progress:
+            with effort.meter("Sampling for the backbone", "graphs", more) as on_progress:
                 sampler.add(range(start, start + more), tally, on_progress)
             verdict = Verdict(replace(null, tally=tally), verdict.samples + more, criteria)
             start += math.ceil(more / schedule.batch) * schedule.batch

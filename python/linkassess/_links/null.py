@@ -154,7 +154,7 @@ class PooledNull:
         return cells.picked(np.concatenate([ahead, level[negated_z <= last]])), last_tail
 
 
-def pvalue_of(reached: Draws | int, draws: Floats, alternative: Alternative) -> Floats:
+def pvalue_of(reached: Draws | Floats | int, draws: Floats, alternative: Alternative) -> Floats:
     tails = 2 if alternative == "two-sided" else 1
     pvalues: Floats = np.minimum(tails * (reached + 1.0) / (draws + 1), 1)
     return pvalues

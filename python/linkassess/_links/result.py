@@ -197,8 +197,8 @@ class Assessment:
         alternative
             ``"greater"``, ``"less"``, or ``"two-sided"`` for a signed backbone.
         max_resamples
-            While this many samples in all could decide a pair, more are drawn. The assessment
-            itself stays as it is.
+            While this many samples in all could decide a pair, or change the number of pairs by
+            5%, more are drawn. The assessment itself stays as it is.
         """
         criteria = Criteria(alpha, correction, alternative, max_resamples)
         return self._verdict(criteria).backbone(self._effort)[1]

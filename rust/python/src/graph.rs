@@ -31,10 +31,10 @@ impl Graph {
         ends: [PyReadonlyArray1<u32>; 2],
         resources: &Resources,
     ) -> PyResult<Self> {
-        let (kind, sources, targets) =
-            (named(kind, KINDS)?, ends[0].as_slice()?, ends[1].as_slice()?);
-        let edges = sources.iter().zip(targets).map(|(&source, &target)| [source, target]);
-        Ok(Self(Arc::new(resources.run(py, |_| graph::Graph::from_edges(kind, sizes, edges))?)))
+        let (kind, ends) = (named(kind, KINDS)?, [ends[0].as_slice()?, ends[1].as_slice()?]);
+        let graph =
+            resources.run(py, |runner| graph::Graph::from_edges(kind, sizes, ends, runner))?;
+        Ok(Self(Arc::new(graph)))
     }
 
     fn by_degree(&self, py: Python<'_>, resources: &Resources) -> PyResult<Self> {

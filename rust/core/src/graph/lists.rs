@@ -157,22 +157,6 @@ impl Lists {
         steps.filter(|(a, b)| a >= b).count() == firsts.filter(|&falls| falls).count()
     }
 
-    /// Drops the repeats from sorted lists.
-    pub(super) fn without_repeats(mut self) -> Self {
-        let (mut start, mut kept) = (0, 0);
-        for end in &mut self.starts[1..] {
-            let mut previous = None;
-            for index in start..*end as usize {
-                let entry = self.entries[index];
-                self.entries[kept] = entry;
-                kept += usize::from(previous.replace(entry) != Some(entry));
-            }
-            start = std::mem::replace(end, kept as u32) as usize;
-        }
-        self.entries.truncate(kept);
-        self
-    }
-
     /// The number of nodes.
     pub fn len(&self) -> usize {
         self.starts.len() - 1
@@ -261,6 +245,11 @@ impl Lists {
         self.starts.partition_point(|&start| (start as usize) < entries) as u32
     }
 
+    /// The nodes whose lists begin within a span of `all`.
+    pub(crate) fn nodes_within(&self, span: Range<usize>) -> Range<u32> {
+        self.nodes_holding(span.start)..self.nodes_holding(span.end)
+    }
+
     /// All nodes by falling degree, and by number within a degree.
     pub(crate) fn by_falling_degree(&self) -> Vec<u32> {
         falling(self.nodes(), |node| self.degree(node))
@@ -288,7 +277,7 @@ impl Lists {
 
     /// Every (neighbour, node) of some nodes.
     #[inline(always)]
-    pub(super) fn reversed_entries(&self, nodes: Range<u32>) -> impl Iterator<Item = (u32, u32)> {
+    pub(crate) fn reversed_entries(&self, nodes: Range<u32>) -> impl Iterator<Item = (u32, u32)> {
         nodes.flat_map(|node| self.of(node).iter().map(move |&neighbor| (neighbor, node)))
     }
 }

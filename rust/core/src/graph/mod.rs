@@ -83,37 +83,65 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Builds a graph from (left, right) edges in any order; sorted ones take less time. Repeats
-    /// count once, and loops are dropped. In a one-mode graph, both sizes must be equal.
+    /// Builds a graph from the left and right ends of edges in any order; those sorted by either
+    /// take less time. Repeats count once, and loops are dropped. In a one-mode graph, both sizes
+    /// must be equal.
     pub fn from_edges(
         kind: Kind,
-        [n_left, n_right]: [usize; 2],
-        edges: impl ExactSizeIterator<Item = [u32; 2]> + Clone,
+        sizes: [usize; 2],
+        ends: [&[u32]; 2],
+        runner: &mut Runner,
     ) -> Result<Self> {
-        assert!(n_left == n_right || !kind.is_one_mode(), "the sides of a one-mode graph differ");
+        assert!(
+            sizes[0] == sizes[1] || !kind.is_one_mode(),
+            "the sides of a one-mode graph differ"
+        );
         let most_edges = MAX_ENTRIES / if kind == Kind::Undirected { 2 } else { 1 };
         for (what, count, limit) in
-            [("nodes", n_left.max(n_right), MAX_NODES), ("edges", edges.len(), most_edges)]
+            [("nodes", sizes[0].max(sizes[1]), MAX_NODES), ("edges", ends[0].len(), most_edges)]
         {
             if count > limit {
                 return Err(Error::TooLarge { what, count, limit });
             }
         }
-        check_nodes(edges.clone().map(|edge| edge[0]), n_left)?;
-        check_nodes(edges.clone().map(|edge| edge[1]), n_right)?;
-
-        let edges = edges.filter(|&[a, b]| a != b || !kind.is_one_mode());
-        let entries = entries_of(kind, edges);
-        let mut left = Lists::grouped(n_left, entries.clone().map(|(node, _)| node), entries);
-        if !left.is_strictly_sorted() {
-            left = left.transposed(n_right).transposed(n_left).without_repeats();
+        if let Some(graph) = Self::grouped(kind, sizes, ends, runner)? {
+            return Ok(graph);
         }
-        Ok(Self::from_sorted(kind, left, n_right))
+        let [sources, targets] = sorted_edges(kind, sizes.map(|size| size as u32), ends, runner)?;
+        Ok(Self::grouped(kind, sizes, [&sources, &targets], runner)?.expect("they are sorted"))
     }
 
-    fn from_sorted(kind: Kind, left: Lists, n_right: usize) -> Self {
-        let right = (kind != Kind::Undirected).then(|| left.transposed(n_right));
-        Self { kind, left, right }
+    /// If the edges have no loop, and give every node its neighbours once and in order.
+    fn grouped(
+        kind: Kind,
+        sizes: [usize; 2],
+        ends: [&[u32]; 2],
+        runner: &mut Runner,
+    ) -> Result<Option<Self>> {
+        let side = |side: usize| -> Result<Option<Lists>> {
+            let (own, far) = (ends[side].iter().copied(), ends[1 - side].iter().copied());
+            check_nodes(own.clone(), sizes[side])?;
+            let lists = if kind == Kind::Undirected {
+                check_nodes(far.clone(), sizes[side])?;
+                let entries = entries_of(kind, own.clone().zip(far.clone()).map(<[u32; 2]>::from));
+                Lists::grouped(sizes[side], own.chain(far), entries)
+            } else {
+                Lists::grouped(sizes[side], own.clone(), own.zip(far))
+            };
+            Ok(lists.is_strictly_sorted().then_some(lists))
+        };
+        if kind.is_one_mode()
+            && ends[0].iter().zip(ends[1]).fold(false, |any, (a, b)| any | (a == b))
+        {
+            return Ok(None);
+        }
+        runner.run(ends[0].len() as u64, |_, signal| {
+            if kind == Kind::Undirected {
+                return Ok(side(0)?.map(|left| Self { kind, left, right: None }));
+            }
+            let (left, right) = both(signal.threads(), || side(0), || side(1));
+            Ok(left?.zip(right?).map(|(left, right)| Self { kind, left, right: Some(right) }))
+        })
     }
 
     pub fn kind(&self) -> Kind {
@@ -187,7 +215,8 @@ impl Graph {
         if self.kind.is_one_mode() {
             self.renumbered([order; 2], 1)
         } else {
-            Self::from_sorted(self.kind, self.left.picked(order), self.right().len())
+            let left = self.left.picked(order);
+            Self { kind: self.kind, right: Some(left.transposed(self.right().len())), left }
         }
     }
 }

@@ -33,13 +33,15 @@ impl Scatterer {
 
         let mut shares: Vec<_> = self.0[..threads].iter_mut().enumerate().collect();
         side_by_side(&mut shares, |(thread, bins)| {
-            let bound = |thread| source.nodes_holding(source.n_entries() * thread / threads);
+            let bound = |thread| source.n_entries() * thread / threads;
             bins.iter_mut().for_each(Vec::clear);
-            source.reversed_entries(bound(*thread)..bound(*thread + 1)).for_each(|entry| {
-                let bin = &mut bins[entry.0 as usize >> shift];
-                prefetch(bin.as_ptr().wrapping_add(bin.len() + 16));
-                bin.push(entry);
-            });
+            source
+                .reversed_entries(source.nodes_within(bound(*thread)..bound(*thread + 1)))
+                .for_each(|entry| {
+                    let bin = &mut bins[entry.0 as usize >> shift];
+                    prefetch(bin.as_ptr().wrapping_add(bin.len() + 16));
+                    bin.push(entry);
+                });
         });
 
         let mut rest = target.rewound();

@@ -7,11 +7,12 @@
 use super::summed;
 use crate::Result;
 use crate::graph::{Graph, Lists, degree_classes, n_centres, ranks};
-use crate::runner::Runner;
+use crate::runner::{Runner, Signal};
 
 /// Fractions are whole multiples of this, so their sum does not depend on its order.
 const ONE: u64 = 1 << 63;
 const STEPS_AN_EDGE: u64 = 20;
+const ENTRIES_A_UNIT: usize = 1024;
 
 pub struct Butterflies {
     pub count: u64,
@@ -38,7 +39,7 @@ pub fn butterflies(graph: &Graph, runner: &mut Runner) -> Result<Butterflies> {
         let degrees: Vec<u32> = left.degrees().chain(right.degrees()).collect();
         let classes = degree_classes(degrees.iter().copied());
         let ranks: Vec<u32> = ranks(&classes, degrees.iter().copied()).collect();
-        let lists = ranked_lists(graph, &ranks, n_centres(&classes));
+        let lists = ranked_lists(graph, &ranks, n_centres(&classes), signal)?;
         let mut reciprocals = Vec::with_capacity(lists.len());
         for class in classes.iter().filter(|class| class.degree >= 2) {
             let nodes = reciprocals.len() + class.nodes as usize;
@@ -52,8 +53,10 @@ pub fn butterflies(graph: &Graph, runner: &mut Runner) -> Result<Butterflies> {
             firsts: Vec::new(),
         };
         let threads = signal.threads_for(4 * lists.n_entries(), lists.len());
-        let shares = signal.share(threads, 0..lists.len(), new_share, |share, node| {
-            signal.report(share.add(&lists, &reciprocals, node as u32));
+        let units = (0..lists.n_entries()).step_by(ENTRIES_A_UNIT);
+        let shares = signal.share(threads, units, new_share, |share, start| {
+            let nodes = lists.nodes_within(start..lists.n_entries().min(start + ENTRIES_A_UNIT));
+            signal.report(nodes.map(|node| share.add(&lists, &reciprocals, node)).sum());
         })?;
 
         let count = shares.iter().map(|share| share.count).sum();
@@ -69,13 +72,16 @@ pub fn butterflies(graph: &Graph, runner: &mut Runner) -> Result<Butterflies> {
 }
 
 /// The sorted lists of the first `centres` ranks, among themselves.
-fn ranked_lists(graph: &Graph, ranks: &[u32], centres: u32) -> Lists {
-    let (left_ranks, right_ranks) = ranks.split_at(graph.left().len());
-    let edges =
-        graph.left().entries().map(|(a, b)| (left_ranks[a as usize], right_ranks[b as usize]));
-    let entries = edges.filter(|&(a, b)| a.max(b) < centres).flat_map(|(a, b)| [(a, b), (b, a)]);
-    let nodes = centres as usize;
-    Lists::grouped(nodes, entries.clone().map(|(node, _)| node), entries).transposed(nodes)
+fn ranked_lists(graph: &Graph, ranks: &[u32], centres: u32, signal: &Signal) -> Result<Lists> {
+    let (left, (left_ranks, right_ranks)) = (graph.left(), ranks.split_at(graph.left().len()));
+    let entries = |span| {
+        let edges = left.reversed_entries(left.nodes_within(span));
+        let ranked = edges.map(|(b, a)| (left_ranks[a as usize], right_ranks[b as usize]));
+        ranked.filter(|&(a, b)| a.max(b) < centres).flat_map(|(a, b)| [(a, b), (b, a)])
+    };
+    let lists = Lists::grouped_in_parts(centres as usize, left.n_entries(), entries, signal)?;
+    let reversed = |span| lists.reversed_entries(lists.nodes_within(span));
+    Lists::grouped_in_parts(lists.len(), lists.n_entries(), reversed, signal)
 }
 
 impl Share {

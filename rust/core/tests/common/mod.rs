@@ -5,6 +5,8 @@
 use linkassess_core::chain::{Focus, Method, Storage};
 use linkassess_core::graph::{Graph, Kind};
 use linkassess_core::random::{Random, Stream};
+use linkassess_core::runner::Runner;
+use linkassess_core::simd::Level;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -31,7 +33,9 @@ pub fn methods_for(graph: &Graph) -> impl Iterator<Item = Method> + use<> {
 /// A one-mode graph gets the larger of the two sizes.
 pub fn graph_of(kind: Kind, sizes: [u32; 2], edges: &[[u32; 2]]) -> Graph {
     let sizes = if kind.is_one_mode() { [sizes[0].max(sizes[1]); 2] } else { sizes };
-    Graph::from_edges(kind, sizes.map(|size| size as usize), edges.iter().copied()).unwrap()
+    let [sources, targets] = [0, 1].map(|end| Vec::from_iter(edges.iter().map(|edge| edge[end])));
+    let (sizes, mut runner) = (sizes.map(|size| size as usize), Runner::new(2, Level::new()));
+    Graph::from_edges(kind, sizes, [&sources, &targets], &mut runner).unwrap()
 }
 
 /// A graph whose low-numbered nodes are hubs, on both sides.
