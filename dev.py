@@ -5,7 +5,7 @@ python3 dev.py test      run the Rust and Python tests
 python3 dev.py lint      run rustfmt, clippy, ruff, mypy and stubtest
 python3 dev.py wheel     build a wheel, and try it in a clean environment
 python3 dev.py sources   the same for an sdist, and for the last commit by its git URL
-python3 dev.py bench     rerun every benchmark, and rewrite its tables in docs/
+python3 dev.py bench     rerun the benchmarks, and rewrite docs/benchmarks.md
 """
 
 import os
@@ -18,18 +18,6 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
-BENCHES = [
-    "shapes",
-    "reading",
-    "models",
-    "stopping_rule",
-    "decisions",
-    "triangles",
-    "against_samplers",
-    "against_backbone",
-    "scale",
-]
-
 # For each task: what to install, and what to run.
 TASKS = {
     "example": (
@@ -39,7 +27,7 @@ TASKS = {
     "test": (".[test]", ["cargo test --locked", "python -m pytest"]),
     "wheel": ("build", ["python tests/install.py wheel"]),
     "sources": ("build", ["python tests/install.py sdist git"]),
-    "bench": (".[bench]", [f"python benches/{name}.py" for name in BENCHES]),
+    "bench": (".[bench]", ["python benches/run.py"]),
     "lint": (
         ".[test,lint]",
         [

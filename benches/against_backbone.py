@@ -3,14 +3,10 @@
 Needs Linux, LINKASSESS_DATA, and an Rscript on the PATH that has the package backbone.
 """
 
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,9 +15,10 @@ from inputs import GRAPHS
 from linkassess._links.null import PooledNull
 from linkassess._links.sampling import tally_of
 from linkassess._resources import Effort
+from peers import VERSIONS, run_backbone
 from report import alone, duration, hardware, peak_memory, publish, table
 
-FEW_TRIALS, TRIALS = 5, 1000
+TRIALS = 1000
 # Its error there is nearly all bias, which more trials would only make it slower to reach.
 FEWER_TRIALS = {"movielens-small": 200}
 # Where the peer's chain is long enough, the two programs must differ by little more than noise.
@@ -36,30 +33,6 @@ SLOPE_SAMPLES = {
 }
 REFERENCE_SAMPLES = 10_000
 REFERENCE_STRETCH = 4
-
-
-@dataclass
-class Peer:
-    version: str
-    seconds: float
-    seconds_per_trial: float
-    pvalues: np.ndarray
-
-
-def run_backbone(graph: la.BipartiteGraph, trials: int) -> Peer:
-    # These would tie the peer's matrix products to an older processor.
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-    # The peer allocates its large matrices anew in each trial; huge pages make that cheaper.
-    environment["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"
-    with tempfile.TemporaryDirectory() as folder:
-        edges, pvalues = Path(folder, "edges"), Path(folder, "pvalues")
-        np.column_stack(graph.to_scipy().nonzero()).astype(np.int32).tofile(edges)
-        script = Path(__file__).with_name("backbone.R")
-        # The first run warms up the memory allocator.
-        command = ["Rscript", script, edges, pvalues, *map(str, (1, FEW_TRIALS, trials))]
-        version, _, few, many = subprocess.check_output(command, env=environment, text=True).split()
-        slope = (float(many) - float(few)) / (trials - FEW_TRIALS)
-        return Peer(version, float(many), slope, np.fromfile(pvalues, np.float32))
 
 
 def timed_assess(graph: la.BipartiteGraph, samples: int, seed: int) -> tuple[float, la.Assessment]:
@@ -186,7 +159,7 @@ def main() -> None:
 
     mean = f"{statistics.geometric_mean(ratios):,.0f}"
     costs.append({"graph": "geometric mean", "backbone": "", "linkassess": "", "ratio": mean})
-    publish("setting", f"Measured on {hardware()}, beside R backbone {peer.version}.")
+    publish("setting", f"Measured on {hardware()}, beside R backbone {VERSIONS['backbone']}.")
     publish("cost", table(costs))
     publish("accuracy", table(accuracy))
 

@@ -12,8 +12,17 @@ from linkassess import _core
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def seconds(job: Callable[[], object], repeats: int) -> float:
+Job = Callable[[], object]
+
+
+def seconds(job: Job, repeats: int) -> float:
     return min(timeit.repeat(job, number=1, repeat=repeats))
+
+
+def best(job: Job, budget: float = 1) -> float:
+    """Of as many runs as fit in about so many seconds."""
+    first = seconds(job, 1)
+    return min([first, *timeit.repeat(job, number=1, repeat=min(int(budget / first), 200))])
 
 
 def alone(job: Callable[..., object], *arguments: object) -> object:

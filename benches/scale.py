@@ -116,7 +116,7 @@ def wide_assessment() -> None:
 
 def growth_row(edges: int) -> dict[str, str]:
     graph, effort = wide(edges), Effort()
-    space, ordering, first = step(lambda: PairSpace(graph, "left"))
+    space, ordering, first = step(lambda: PairSpace(graph, "left", Effort()))
     observation, observing, second = step(lambda: Observation(space, effort))
     rounds = max(2, 10**8 // edges // 2)
     _, _, third = step(lambda: Pilot(space.core.graph(), "global", ["left"], effort).run_to(2))

@@ -1,0 +1,67 @@
+"""Time calls on one core and on two, and with each instruction set, and write the table.
+
+Needs Linux, two cores or more, and LINKASSESS_DATA.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import linkassess as la
+from cases import afresh
+from inputs import GRAPHS, skewed, snap
+from linkassess import _core
+from report import duration, hardware, publish, seconds, table
+
+# The settings take turns, so that a slow spell of the machine meets them all.
+TURNS = 5
+
+
+def calls() -> Iterator[tuple[str, Callable[..., object]]]:
+    """Each takes `workers`."""
+    graphs = {name: GRAPHS[name]() for name in ("senate114", "MovieLens 1M degrees", "retail")}
+    for (name, graph), samples in zip(graphs.items(), (10_000, 400, 100), strict=True):
+        yield f"`assess`, {name}", partial(la.assess, graph, n_resamples=samples, rng=1)
+    yield "`assess`, ca-HepTh", partial(la.assess, snap("ca-HepTh"), n_resamples=1000, rng=1)
+
+    def streamed(graph: la.BipartiteGraph, method: str, rounds: int, workers: int) -> None:
+        list(la.samples(graph, 8, method=method, rounds=rounds, rng=1, workers=workers))
+
+    _, dense, sparse = graphs.values()
+    yield "`samples`, MovieLens 1M degrees", partial(streamed, dense, "global", 100)
+    for method, rounds in [("global", 25), ("hcb", 25), ("scb", 25), ("es", 5)]:
+        yield f"`samples` by `{method}`, retail", partial(streamed, sparse, method, rounds)
+    for name, graph in [("MovieLens 1M degrees", dense), ("retail", sparse)]:
+        yield (
+            f"`similarity` and `neighbors`, {name}",
+            lambda workers, of=graph: la.similarity(of, "jaccard", workers=workers).neighbors(),
+        )
+    large, arcs = (skewed(kind, 500_000, 5_000_000) for kind in (la.Graph, la.DiGraph))
+    yield "`clustering`, skewed", partial(la.clustering, large)
+    yield (
+        "10 million wedges, skewed",
+        lambda workers: la.clustering(afresh(large), n_wedges=10**7, rng=1, workers=workers),
+    )
+    yield "`directed_triangles`, skewed", partial(la.directed_triangles, arcs)
+    yield "butterflies, retail", partial(la.clustering, sparse)
+    yield "`generate`, BTER of skewed", partial(la.BTER.fit(large).generate, rng=1)
+    yield "`generate`, Kronecker 19", partial(la.Kronecker(19).generate, rng=1)
+
+
+def row(name: str, call: Callable[..., object]) -> dict[str, str]:
+    fastest, *others = _core.instruction_sets()
+    settings = [(2, fastest), (1, fastest), *((2, other) for other in others)]
+    times = dict.fromkeys(settings, float("inf"))
+    for workers, instruction_set in settings * TURNS:
+        os.environ["LINKASSESS_SIMD"] = instruction_set
+        time = seconds(partial(call, workers=workers), 1)
+        times[workers, instruction_set] = min(times[workers, instruction_set], time)
+    usual, *slower = times.values()
+    ratios = (f"{time / usual:.2f}" for time in slower)
+    columns = dict(zip(["one core", *others], ratios, strict=True))
+    return {"call": name, "time": duration(usual), **columns}
+
+
+if __name__ == "__main__":
+    rows = [row(name, call) for name, call in calls()]
+    publish("processors", f"{table(rows)}\n\nMeasured on {hardware()}.")
