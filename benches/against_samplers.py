@@ -12,8 +12,7 @@ import numpy as np
 import linkassess as la
 import peers
 from inputs import GRAPHS, data, skewed, snap
-from linkassess._chains.pilot import METHODS
-from linkassess._chains.randomize import _PACES
+from linkassess._chains.pilot import METHODS, PACES
 from linkassess._graph import AnyGraph
 from report import duration, hardware, publish, seconds, table
 
@@ -84,7 +83,7 @@ def rate_rows(name: str, graph: AnyGraph, *, is_large: bool) -> list[dict[str, s
 def default_row(name: str, graph: AnyGraph, method: str) -> dict[str, str]:
     fresh = copy.copy(graph)
     first, again = (seconds(lambda: stream(fresh, 1, method=method), 1) for _ in range(2))
-    pace = _PACES[fresh][method]
+    pace = PACES[fresh][method]
     # The first samples of a stream set its chains up, and the next ones show its steady rate.
     samples = la.samples(fresh, 2 * CHAINS, method=method, rounds=pace.spacing, progress=False)
     _, further = (seconds(lambda: deque(islice(samples, CHAINS), 0), 1) / CHAINS for _ in range(2))

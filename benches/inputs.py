@@ -95,13 +95,18 @@ def ratings() -> la.BipartiteGraph:
     edges = 110.6e6
     films = long_tailed(17_770, edges / 17_770, 2.35, 330_000)
     users = long_tailed(480_000, edges / 480_000, 1.25, 17_000)
-    return la.BipartiteBTER(films, _closure(films), users, _closure(users)).generate(rng=1)
+    return _with_blocks(films, users)
 
 
 def wide(edges: int) -> la.BipartiteGraph:
     """Ten edges a node on both sides, with long tails, and dense blocks among the small nodes."""
     side = long_tailed(edges // 10, 10, 1.3, round(edges**0.5))
-    return la.BipartiteBTER(side, _closure(side), side, _closure(side)).generate(rng=1)
+    return _with_blocks(side, side)
+
+
+def _with_blocks(left: dict[int, int], right: dict[int, int]) -> la.BipartiteGraph:
+    model = la.BipartiteBTER(left, _closure(left), right, _closure(right), calibrate=False)
+    return model.generate(rng=1)
 
 
 def _closure(nodes: dict[int, int]) -> dict[int, float]:

@@ -176,8 +176,8 @@ def test_the_summary_names_model_samples_seed_and_correction():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"alpha": 0}, "between 0 and 1"),
-        ({"alpha": float("nan")}, "between 0 and 1"),
+        ({"alpha": 0}, "above 0 and below 1"),
+        ({"alpha": float("nan")}, "above 0 and below 1"),
         ({"alpha": "0.05"}, "must be a number"),
         ({"correction": "fdr"}, "'fdr_bh'"),
         ({"alternative": "both"}, "'two-sided'"),

@@ -237,7 +237,7 @@ def test_an_interrupted_write_leaves_the_old_file(monkeypatch):
         ("generate: kronecker --scale 8 -o parts --blocks parts/blocks.csv", "no folder"),
         ("generate: kronecker --scale 8 --scheduler head", "needs -o FOLDER"),
         ("clustering: friends.csv --scratch . --by degree", "--by degree does not go with"),
-        ("backbone: ratings.csv --alpha 5", "between 0 and 1"),
+        ("backbone: ratings.csv --alpha 5", "above 0 and below 1"),
         ("backbone: ratings.csv --undecided -o out.graphml", ".csv, .tsv, .txt, .parquet"),
         ("evaluate: ratings.csv --truth friends.csv", "give the layout"),
         ("evaluate: ratings.csv --truth friends.csv --truth-layout pairs", "no true pair"),

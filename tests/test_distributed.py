@@ -158,8 +158,10 @@ def test_a_retried_task_leaves_no_second_or_partial_part(
     client, kill_a_worker, tmp_path, last_step
 ):
     """The worker dies with its draft unfinished, or with its part in place but unreported."""
-    target = {"write_part": "_generate.write_part", "_Writer.write": "_tasks._call"}[last_step]
-    kill_a_worker(f"linkassess.distributed.{target}", 1)
+    target = {"write_part": "distributed._generate.write_part", "_Writer.write": "_tasks._call"}[
+        last_step
+    ]
+    kill_a_worker(f"linkassess.{target}", 1)
     parts = la.distributed.generate(MODELS["kronecker"], tmp_path / "edges", client=client, rng=1)
     assert names_in(parts.path) == [f"part-{n:06}.parquet" for n in range(parts.n_parts)]
     assert_frame_equal(listed(parts.path), MODELS["kronecker"].generate(rng=1).edges())

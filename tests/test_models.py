@@ -221,11 +221,19 @@ def test_reciprocity_is_kept_where_chance_alone_would_change_it():
 
 def test_bipartite_blocks_follow_the_published_formulas():
     """Degrees 4 and 6 give blocks of 6 by 8 nodes, of density (3 * 0.01 / 0.7) ** 0.25."""
-    model = la.BipartiteBTER({4: 60_000}, 0.2, {6: 40_000}, 0.1)
+    model = la.BipartiteBTER({4: 60_000}, 0.2, {6: 40_000}, 0.1, calibrate=False)
     left, right = model.generate(rng=1, shuffle=False).edges().to_numpy().T
     inside = np.count_nonzero(left // 6 == right // 8)
     assert stats.binomtest(inside, 5000 * 48, (0.03 / 0.7) ** 0.25).pvalue > FALSE_ALARM
     assert len(left) == pytest.approx(240_000, rel=0.01)
+
+
+def test_bipartite_blocks_leave_out_what_hubs_close_by_chance():
+    graph = skewed(2000, 2000, 40_000)
+    models = (la.BipartiteBTER.fit(graph, calibrate=calibrate) for calibrate in (True, False))
+    ours, published = (la.clustering(model.generate(rng=1)).metamorphosis for model in models)
+    real = la.clustering(graph).metamorphosis
+    assert 0.75 * real < ours < 1.25 * real < published
 
 
 def test_bipartite_bter_has_about_the_metamorphosis_that_was_asked_for():

@@ -119,8 +119,10 @@ def test_labels_stay_as_they_are():
         (",x,y / Total plants,3,1 / a,1,0 / b,2,1 / Species richness,2,1", {}, MATRIX_EDGES),
         (",Total,x,y / a,1,5,0 / b,2,2,1 / Total,,2,1", {}, MATRIX_EDGES),
         (",x,y / a,x, / b,X,x", {}, MATRIX_EDGES),
-        ("name,family,x,y / a,P,1,0 / b,Q,1,1", {}, MATRIX_EDGES),
-        ("family,name,x,y / P,a,1,0 / P,b,1,1", {}, MATRIX_EDGES),
+        ("name,family,x,y / a,Poaceae,1,0 / b,Rosaceae,1,1", {}, MATRIX_EDGES),
+        ("family,name,y / Rosaceae,rose,1 / Rosaceae,plum,0", {}, {("rose", "y")}),
+        (",name,x,y / 0,oak,1,0 / 1,elm,0,0", {}, {("oak", "x")}),
+        (",x,y / a,1,0 / Total herbs,1,0 / b,2,1 / Total trees,2,1 / Total,3,1", {}, MATRIX_EDGES),
         (",x / Shell,1 / Total,2", {}, {("Shell", "x"), ("Total", "x")}),
         ("# note / #OTU ID\tx\ty / a\t1\t0 / b\t3\t1", {"header": True}, MATRIX_EDGES),
         (", / 1, / , / 1,1", {}, {(1, 0), (3, 0), (3, 1)}),
@@ -132,7 +134,7 @@ def test_labels_stay_as_they_are():
         ("x,y / 1,0 / 1,1", {}, {(0, "x"), (1, "x"), (1, "y")}),
         ("a,1,1 / b,0,1", {}, {("a", 0), ("a", 1), ("b", 1)}),
         (",7,8 / 5,1,0 / 6,0,1", {}, {(5, 7), (6, 8)}),
-        ("id,x / 5,1 / 6,0", {"row_labels": True}, {(5, "x")}),
+        ("id,y / 5,1 / 6,0", {"row_labels": True}, {(5, "y")}),
     ],
 )
 def test_matrices(text, options, edges):
@@ -146,7 +148,7 @@ def test_notes_below_a_matrix_are_no_nodes(gap):
 
 
 def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
-    graph = read(",x,y / a,1,0 / b,,", layout="matrix")
+    graph = read(",x,y / a,1,0 / # rare / b,,", layout="matrix")
     assert (graph.n_left, graph.n_right, graph.n_edges) == (2, 2, 1)
 
 
@@ -188,6 +190,10 @@ def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
         ("%%MatrixMarket matrix / 2 2 1 / 1 1", {}, "Matrix Market"),
         (",x,y / a,1,0 / b,1,-1", {"layout": "matrix"}, "line 3: '-1' in cell 3"),
         (",x,y / a,1,yes / b,1,1", {"layout": "matrix"}, "line 2: 'yes' in cell 3"),
+        (",s,t / a,yes,0 / b,yes,1", {"layout": "matrix"}, "'yes' in cell 2"),
+        (",s,t / a,+,0 / b,NA,1", {"layout": "matrix"}, "'.' in cell 2"),
+        (",note,t / a,old,0 / a,young,1 / b,wet,1", {"layout": "matrix"}, "two rows .* 'a'"),
+        ("t,u,i / 2024-01-31T10:00Z,1,2", {}, "'t' holds dates"),
         (",wet,dry / ,s,t / a,1,0", {"layout": "matrix"}, "line 2: .*second header"),
         ("a,b / a,c,d / a / b,c / a,b", {"header": False}, "line 2: .*--layout baskets"),
         ("day,u,i / 2024-01-31,1,2", {}, "'day' holds dates; say which .* among 'day', 'u', 'i'"),
@@ -195,7 +201,7 @@ def test_empty_rows_and_columns_of_a_matrix_are_isolated_nodes():
         (",x,y / a,1,0 / b,1", {"layout": "matrix"}, "line 3: has 2 cells, not 3"),
         (",x,y / a,1,0 / b,1,0,1", {"layout": "matrix"}, "line 3: '1' in cell 4 is beyond"),
         (",x,y / a,1,0 / a,1,1", {"layout": "matrix"}, "two rows .* 'a'"),
-        ("id,x / 5,1 / 6,0", {"layout": "matrix"}, "row_labels=True"),
+        ("id,y / 5,1 / 6,0", {"layout": "matrix"}, "row_labels=True"),
     ],
 )
 def test_a_problem_is_named_in_one_line(text, options, words):

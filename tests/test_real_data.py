@@ -143,3 +143,11 @@ def test_the_best_pairs_of_films_are_those_that_the_readme_names(data):
     assert graph.n_edges == 48_580
     assert best["source"].tolist() == best["target"].tolist()
     assert best["source"].tolist() == ["Lord of t"] * 3 + ["Godfather", "Kill Bill"]
+
+
+def test_a_bipartite_fit_that_is_far_off_is_reported(data):
+    graph = la.read_bipartite(
+        data / "bipartite/drug-targets.tsv", left="drugbank_id", right="GeneID"
+    )
+    with pytest.warns(RuntimeWarning, match="metamorphosis of about 0.2.*, not 0.838"):
+        la.BipartiteBTER.fit(graph)

@@ -11,6 +11,7 @@ from linkassess._links.tally import Tally
 from linkassess._models.plan import Plan
 
 __all__ = [
+    "LEFT_OUT",
     "MAX_ENTRIES",
     "MAX_NODES",
     "VERSION",
@@ -29,6 +30,8 @@ __all__ = [
     "butterflies",
     "distances",
     "instruction_sets",
+    "integer_rows",
+    "parse_graphml",
     "prune",
     "sorted_edges",
     "triangles_at_nodes",
@@ -46,6 +49,7 @@ _Cells: TypeAlias = tuple[_U64, _U64, _U32, _U64]
 _Scored: TypeAlias = tuple[_U32, NDArray[np.int64], NDArray[np.float64]]
 
 MAX_ENTRIES: int
+LEFT_OUT: int
 MAX_NODES: int
 VERSION: str
 
@@ -60,7 +64,7 @@ class Resources:
         cls,
         workers: int | None,
         instruction_set: str,
-        on_progress: Callable[[int], object] | None = None,
+        on_progress: Callable[[int], object] | None,
     ) -> Self: ...
     @property
     def workers(self) -> int: ...
@@ -85,6 +89,9 @@ class Graph:
 
     def is_mixed(self) -> bool:
         """Whether an assessment's global chain has bit rows for hubs, and lists for the rest."""
+
+    def shares_chains(self) -> bool:
+        """Whether several threads then work on each chain."""
 
     def is_rigid(self) -> bool:
         """Whether no switch or trade can change it."""

@@ -131,6 +131,11 @@ def check_real(
     return number
 
 
+def check_version(found: int, known: int, place: str = "") -> None:
+    if found > known:
+        raise InputError(f"{place}a newer linkassess wrote this file; upgrade to open it")
+
+
 def first(is_fault: ArrayLike) -> int | None:
     """The position of the first fault, which a message then names."""
     faults = np.flatnonzero(is_fault)

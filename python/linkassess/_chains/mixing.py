@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from linkassess import _core
 from linkassess._chains.pilot import (
     METHODS,
+    PACES,
     PILOT_KEY,
     SHORT_PILOT_ROUNDS,
     Method,
@@ -107,6 +108,8 @@ def mixing(
     theta = _Theta(_alike_groups(numbered, is_directed=graph._kind == "directed"))
     pilot = Pilot(numbered, method, sides_of(graph), effort, key, theta.groups, theta.add)
     pace = pilot.pace(SHORT_PILOT_ROUNDS)
+    if rng is None:
+        PACES.setdefault(graph, {})[method] = pace
     pilot.run_to(max(pace.burn_in, SHORT_PILOT_ROUNDS))
 
     plateau = plateau_of(pilot.trace)

@@ -8,6 +8,7 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeAlias, get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +64,10 @@ class Pace(NamedTuple):
     burn_in: int
     thinning: int
     spacing: int
+
+
+# A pace follows from the graph and the method alone, so a loop of calls measures it once.
+PACES: WeakKeyDictionary[LabelledGraph, dict[Method, Pace]] = WeakKeyDictionary()
 
 
 class Pilot:

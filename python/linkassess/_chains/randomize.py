@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from linkassess import _core
 from linkassess._chains.pilot import (
     METHODS,
+    PACES,
     SHORT_PILOT_ROUNDS,
     Method,
-    Pace,
     Pilot,
     chain_cost,
     sides_of,
@@ -25,9 +24,6 @@ G = TypeVar("G", bound=LabelledGraph)
 
 MAX_ROUNDS = 1_000_000_000
 MAX_SAMPLES = 10**15
-
-# A pace follows from the graph and the method alone, so a loop of calls measures it once.
-_PACES: WeakKeyDictionary[LabelledGraph, dict[Method, Pace]] = WeakKeyDictionary()
 
 
 def randomize(
@@ -116,7 +112,7 @@ def _stream(
 ) -> Iterator[G]:
     numbered = graph._numbered(effort.resources())
     if rounds is None:
-        paces = _PACES.setdefault(graph, {})
+        paces = PACES.setdefault(graph, {})
         if method not in paces:
             pilot = Pilot(numbered.by_degree(effort.resources()), method, sides_of(graph), effort)
             paces[method] = pilot.pace(SHORT_PILOT_ROUNDS)

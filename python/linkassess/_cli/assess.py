@@ -51,11 +51,14 @@ def assess(
         raise click.UsageError("give only one of --node, --each, --missing and --spurious")
     if measure and (spurious or options["plot"]):
         raise click.UsageError("--spurious and --plot are for z*, and take no --measure")
+    is_sampled = measure in (None, *NULL_MEASURES)
+    if not is_sampled and any(options[name] for name in ("n_resamples", "checkpoint", "scheduler")):
+        raise click.UsageError(f"{measure} draws no samples, and takes no options for them")
     check_destination(output, inputs=[options["file"], options["labels"]])
     job = Job(output=output, **options, missing=missing or None, spurious=spurious or None)
     chosen = None if node is None else job.names.find(node, job.ids, job.side)
 
-    result: Any = job.assess() if measure in (None, *NULL_MEASURES) else job.graph
+    result: Any = job.assess() if is_sampled else job.graph
     if measure:
         result = la.similarity(result, measure, side=job.side, **job.effort)
     k = result._space.n_pairs if list_all else DEFAULT_TOP if top is None else top

@@ -9,10 +9,9 @@ import linkassess as la
 from linkassess._cli.job import Job, job_options
 from linkassess._cli.options import running_options
 from linkassess._cli.output import check_destination, deliver, draw
-from linkassess._links.pairs import PairSpace
 from linkassess._rankings.similarity import MEASURES
 from linkassess._rankings.truth import HIDDEN_SHARE, LAYOUT_HEADERS
-from linkassess._resources import Effort, seed_from
+from linkassess._resources import seed_from
 
 
 @click.command()
@@ -77,7 +76,7 @@ def evaluate(
     else:
         known = _read(truth, truth_layout, truth_header, options["encoding"])
     # A truth about other nodes is refused before the sampling.
-    known._within(PairSpace(job.graph, job.side or "left", Effort(options["workers"])))
+    known._within(job.ids, job.side)
 
     result = job.assess()
     others = {name: la.similarity(result, name, **job.effort) for name in measures or MEASURES}

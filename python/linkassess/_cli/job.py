@@ -12,13 +12,12 @@ from linkassess._cli.options import (
     Command,
     connect,
     method_option,
-    read,
     reading_options,
     scheduler_option,
-    start_reporting,
     together,
 )
-from linkassess._cli.output import FIGURE_FORMATS, check_apart, check_destination
+from linkassess._cli.output import FIGURE_FORMATS, check_apart, check_destination, start_reporting
+from linkassess._cli.reading import read
 from linkassess._graph import SIDES, Side
 from linkassess._log import logger
 

@@ -6,14 +6,7 @@ from typing import Any
 import click
 
 import linkassess as la
-from linkassess._cli.options import (
-    connect,
-    format_options,
-    read,
-    running_options,
-    scheduler_option,
-    start_reporting,
-)
+from linkassess._cli.options import connect, format_options, running_options, scheduler_option
 from linkassess._cli.output import (
     FIGURE_FORMATS,
     check_apart,
@@ -21,7 +14,9 @@ from linkassess._cli.output import (
     deliver,
     deliver_graph,
     draw,
+    start_reporting,
 )
+from linkassess._cli.reading import read
 from linkassess._formats import GRAPH_FORMATS
 from linkassess._graph import AnyGraph
 from linkassess._log import logger

@@ -32,7 +32,7 @@ class Names:
             raise rows.error(0, f"{rows.quoted(0)} is one column, but ids and names need two")
         rows.check_widths()
         header = [cell.casefold() for cell in rows.row(rows.titles())]
-        named = (at for at in range(1, len(header)) if header[at] in NAME_HEADERS)
+        named = (header.index(word, 1) for word in NAME_HEADERS if word in header[1:])
         columns = {"id": 0, "name": next(named, 1)}
         table = pd.DataFrame({role: rows.column(at).to_pandas() for role, at in columns.items()})
         table = table[table["name"] != ""].drop_duplicates()

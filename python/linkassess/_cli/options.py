@@ -1,9 +1,6 @@
-"""The options that commands share, and the graph that they describe."""
+"""The options that commands share."""
 
-import logging
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,20 +12,12 @@ from linkassess._chains.pilot import METHODS
 from linkassess._cli.output import FIGURE_FORMATS
 from linkassess._errors import extra
 from linkassess._formats import TABLE_FORMATS
-from linkassess._graph import AnyGraph
-from linkassess._graph.base import Kind
 from linkassess._log import logger
-from linkassess._reading import read as read_file
-from linkassess._reading.request import LAYOUT_OPTIONS, Request
+from linkassess._reading.request import LAYOUT_OPTIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 CONNECT_SECONDS = 10
-END_NAMES = ("source", "src", "from", "sender", "target", "to_")
-TWO_MODE_OPTIONS = ("bipartite", "left", "right", "side")
-ONE_MODE_OPTIONS = ("undirected", "directed", "source", "target", "missing", "spurious")
-# These only tell the kind, and are not for the readers.
-KIND_OPTIONS = ("bipartite", "undirected", "directed", "side", "missing", "spurious")
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -127,77 +116,3 @@ def running_options(*, labels: bool = True) -> Callable[[Command], Command]:
         ),
         click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary."),
     )
-
-
-def start_reporting(quiet: bool) -> bool | None:
-    """Send summaries to standard error until the command ends, and return its `progress`."""
-    level = logging.WARNING if quiet else logging.INFO
-    click.get_current_context().with_resource(_summaries_on_stderr(level))
-    return False if quiet else None
-
-
-@contextmanager
-def _summaries_on_stderr(level: int) -> Iterator[None]:
-    handler, before = logging.StreamHandler(), logger.level
-    logger.addHandler(handler)
-    logger.setLevel(level)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(before)
-
-
-def read(
-    file: str,
-    options: dict[str, Any],
-    *,
-    default: Kind | None = None,
-    ids_may_overlap: bool = False,
-) -> AnyGraph:
-    """The graph of the kind that the options name or imply, or else that the file declares.
-
-    Failing both, it is the `default`, or else bipartite, provided that no label stands on both
-    sides. `ids_may_overlap` excuses integers, which each side often counts from 1, under a header
-    such as user and film.
-    """
-    given = {name: value for name, value in options.items() if value is not None}
-    two_mode, one_mode = (
-        [n for n in names if n in given] for names in (TWO_MODE_OPTIONS, ONE_MODE_OPTIONS)
-    )
-    for clash in (two_mode[:1] + one_mode[:1], [n for n in one_mode if n.endswith("directed")]):
-        if len(clash) == 2:
-            flags = " and ".join("--" + name.replace("_", "-") for name in clash)
-            raise click.UsageError(f"{flags} are for different kinds of graph")
-    kind: Kind | None = None
-    if one_mode:
-        is_directed = "directed" in given or (default == "directed" and "undirected" not in given)
-        kind = "directed" if is_directed else "undirected"
-    elif two_mode or default == "bipartite" or given.get("layout", "edges") != "edges":
-        kind = "bipartite"
-    given = {name: value for name, value in given.items() if name not in KIND_OPTIONS}
-
-    found = read_file(
-        sys.stdin.buffer if file == "-" else file, Request(kind, default or "bipartite", **given)
-    )
-    left, right = found.graph._labels
-    has_integers = "i" in (left.dtype.kind, right.dtype.kind)
-    is_excused = ids_may_overlap and has_integers and _name_two_things(found.header)
-    if (
-        found.is_assumed
-        and not (default or is_excused)
-        and len(shared := left.astype(str).intersection(right.astype(str)))
-    ):
-        raise la.InputError(
-            f"{file}: {shared[0]!r} stands in both columns; "
-            "say whether the graph is --bipartite, --undirected or --directed"
-        )
-    return found.graph
-
-
-def _name_two_things(header: list[str]) -> bool:
-    """Unlike u and v, gene1 and gene2, or source and target."""
-    if len(header) < 2:
-        return False
-    one, other = (name.casefold() for name in header[:2])
-    return not (len(one) < 2 or one[:3] == other[:3] or one.startswith(END_NAMES))

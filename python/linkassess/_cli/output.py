@@ -1,7 +1,9 @@
-"""Where tables go: to a terminal, a pipe or a file. They are written as they come."""
+"""Where tables go, as they come: to a terminal, a pipe or a file. And where summaries go."""
 
+import logging
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -15,6 +17,7 @@ from linkassess._files import as_path, check_spares, format_of, opened_whole, wr
 from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS, ending_of, write_tables
 from linkassess._formats.labels import edge_tables
 from linkassess._graph import AnyGraph
+from linkassess._log import logger
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
 LABEL_COLUMNS = ("source", "target", "left", "right", "node", "a", "b", "c")
@@ -28,6 +31,25 @@ NUMBER_FORMATS = {
     "samples_needed": ",d",
     **dict.fromkeys(["ppv_k", "local_ppv_k", "ndcg", "auc"], ".3f"),
 }
+
+
+def start_reporting(quiet: bool) -> bool | None:
+    """Send summaries to standard error until the command ends, and return its `progress`."""
+    level = logging.WARNING if quiet else logging.INFO
+    click.get_current_context().with_resource(_summaries_on_stderr(level))
+    return False if quiet else None
+
+
+@contextmanager
+def _summaries_on_stderr(level: int) -> Iterator[None]:
+    handler, before = logging.StreamHandler(), logger.level
+    logger.addHandler(handler)
+    logger.setLevel(level)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(before)
 
 
 def deliver(tables: Iterable[pd.DataFrame], path: Path | None) -> None:

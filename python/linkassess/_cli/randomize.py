@@ -8,14 +8,16 @@ import click
 import linkassess as la
 from linkassess._chains.pilot import Method
 from linkassess._cli.names import Names
-from linkassess._cli.options import (
-    method_option,
-    read,
-    reading_options,
-    running_options,
+from linkassess._cli.options import method_option, reading_options, running_options
+from linkassess._cli.output import (
+    FIGURE_FORMATS,
+    check_destination,
+    deliver,
+    deliver_graph,
+    draw,
     start_reporting,
 )
-from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, deliver_graph, draw
+from linkassess._cli.reading import read
 from linkassess._formats import GRAPH_FORMATS, TABLE_FORMATS
 from linkassess._formats.labels import edge_tables
 from linkassess._log import logger

@@ -11,14 +11,13 @@ from linkassess._cli.names import Names
 from linkassess._cli.options import (
     Command,
     connect,
-    read,
     reading_options,
     running_options,
     scheduler_option,
-    start_reporting,
     together,
 )
-from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw
+from linkassess._cli.output import FIGURE_FORMATS, check_destination, deliver, draw, start_reporting
+from linkassess._cli.reading import read
 from linkassess._log import logger
 from linkassess._resources import seed_from
 

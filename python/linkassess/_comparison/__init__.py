@@ -118,7 +118,7 @@ def _portrait(graph: AnyGraph, seed: int, effort: Effort) -> Portrait:
     from scipy.sparse.csgraph import connected_components
 
     effort = graph._afford("comparing", Cost(120, 120, 0, 40), effort)
-    closing: dict[str, float] = {}
+    closing: dict[str, float]
     if isinstance(graph, BipartiteGraph):
         plain = graph._plain()
         linked = Graph(plain.sources, plain.targets, pd.RangeIndex(len(plain.labels)))

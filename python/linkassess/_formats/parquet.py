@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile, ParquetWriter, write_table
 
-from linkassess._errors import FileError, InputError, InputTypeError, LinkAssessError
+from linkassess._errors import FileError, InputError, InputTypeError, LinkAssessError, check_version
 from linkassess._files import check_parts_alike, files_in, format_of
 from linkassess._formats.labels import edge_tables, end_names, isolated
 from linkassess._graph import AnyGraph
@@ -73,8 +73,7 @@ class Columns(NamedTuple):
         request.only("a Parquet file", *COLUMN_OPTIONS, "min_weight")
         names = parquet.schema_arrow.names
         about = json.loads((parquet.schema_arrow.metadata or {}).get(KEY, "{}"))
-        if about.get("version", VERSION) > VERSION:
-            raise InputError(f"{name}: a newer linkassess wrote this file; upgrade to open it")
+        check_version(about.get("version", VERSION), VERSION, f"{name}: ")
         declared = about.get("kind") if about.get("kind") in KINDS else None
         if request.kind is None and names_sides(names):
             declared = "bipartite"

@@ -22,6 +22,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess import _core
+from linkassess._arrays import starts_of
 from linkassess._errors import check_count
 from linkassess._files import Destination
 from linkassess._graph import libraries
@@ -40,6 +41,8 @@ Kind: TypeAlias = Literal["bipartite", "directed", "undirected"]
 KINDS = get_args(Kind)
 
 EDGES_A_TABLE = 2**20
+# Searching for one source takes as long as a pass over so many edges.
+EDGES_A_SEARCH = 200
 BYTES_TO_SORT = 17
 SMALLER_GRAPH = "use a smaller graph, or a machine with more"
 
@@ -172,7 +175,15 @@ class LabelledGraph(ABC):
         """Whether each pair of nodes is an edge."""
         if self._kind == "undirected":
             sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-        keys, wanted = edge_keys(*self._ends), edge_keys(sources, targets)
+        # A few pairs need only the edges of their sources.
+        ends = self._ends
+        if len(sources) * EDGES_A_SEARCH < self.n_edges:
+            distinct = np.unique(sources)
+            starts = ends[0].searchsorted(distinct)
+            sizes = ends[0].searchsorted(distinct, "right") - starts
+            places = np.arange(sizes.sum()) + (starts - starts_of(sizes)).repeat(sizes)
+            ends = ends[0][places], ends[1][places]
+        keys, wanted = edge_keys(*ends), edge_keys(sources, targets)
         is_edge: NDArray[np.bool_] = keys.searchsorted(wanted) < keys.searchsorted(wanted, "right")
         return is_edge
 

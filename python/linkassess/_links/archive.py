@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linkassess import _core
-from linkassess._errors import InputError, LinkAssessError, opening
+from linkassess._errors import InputError, LinkAssessError, check_version, opening
 from linkassess._files import Destination, as_path, written_whole
 from linkassess._links.tally import Tally
 
@@ -56,8 +56,7 @@ class Archive:
                     about = json.loads(arrays["about"].tobytes())
                     if about["format"] != self.name:
                         raise KeyError("format")
-                    if about["version"] > self.version:
-                        raise InputError("a newer linkassess wrote this file; upgrade to open it")
+                    check_version(about["version"], self.version)
                     yield about, arrays
             except LinkAssessError as error:
                 raise type(error)(f"{path}: {error}") from None

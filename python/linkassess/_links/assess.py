@@ -26,7 +26,7 @@ from linkassess._resources import Effort, RandomSource, key_from, seed_from
 if TYPE_CHECKING:
     from distributed import Client
 
-# The pilot's chains, where hubs have bit rows and several threads share a chain.
+# The pilot's chains, where hubs have bit rows.
 MIXED_CHAINS = Cost(24, 90, 2, 16)
 LEAST_CHAIN_BYTES, INDEX_BYTES_A_POOL = 8, 21
 
@@ -118,7 +118,8 @@ def _observed(space: PairSpace, method: Method, effort: Effort) -> tuple[Observa
     observation = Observation(space, effort)
     # The stopping rule, and a backbone, hold two tallies.
     tallies = 2 * (BYTES_A_POOL * pools + BYTES_A_CELL * observation.n_cells)
-    chain = (pilot.worker_edge + LEAST_CHAIN_BYTES * (not is_mixed)) * graph.n_edges
+    is_shared = is_mixed and space.core.graph().shares_chains()
+    chain = (pilot.worker_edge + LEAST_CHAIN_BYTES * (not is_shared)) * graph.n_edges
     effort = afforded(
         effort, job, tallies + LEAST_CHAIN_BYTES * graph.n_edges, chain, SMALLER_GRAPH
     )

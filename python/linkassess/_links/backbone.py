@@ -17,7 +17,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess._arrays import Counts, Floats
-from linkassess._errors import InputError, InputTypeError, check_choice, check_count
+from linkassess._errors import check_choice, check_count, check_real
 from linkassess._labels import Nodes
 from linkassess._links.null import ALTERNATIVES, Alternative, PooledNull, pvalue_of
 from linkassess._links.observed import Cells
@@ -45,10 +45,7 @@ class Criteria:
     max_resamples: int = 10_000
 
     def __post_init__(self) -> None:
-        if isinstance(self.alpha, bool) or not isinstance(self.alpha, int | float | np.floating):
-            raise InputTypeError(f"alpha must be a number, not {self.alpha!r}")
-        if not 0 < self.alpha < 1:
-            raise InputError(f"alpha must lie between 0 and 1, not {self.alpha}")
+        check_real("alpha", self.alpha, above=0, below=1)
         check_choice("correction", self.correction, CORRECTIONS)
         check_choice("alternative", self.alternative, ALTERNATIVES)
         check_count("max_resamples", self.max_resamples, least=1, most=MAX_RESAMPLES)
@@ -219,15 +216,16 @@ def decide(
             bool(verdict.could_decide(limit).any()) or verdict.could_change(limit)
         )
 
-    if wants_more():
+    if is_open := wants_more():
         schedule, start = going_on(schedule, samples)
         null.forget_order()
         tally = deepcopy(null.tally)
         sampler = sampler_for(null.observation, schedule, effort)
-        while wants_more():
+        while is_open:
             more = min(verdict.samples, limit - verdict.samples)
             with effort.meter("Sampling for the backbone", "graphs", more) as on_progress:
                 sampler.add(range(start, start + more), tally, on_progress)
             verdict = Verdict(replace(null, tally=tally), verdict.samples + more, criteria)
             start += math.ceil(more / schedule.batch) * schedule.batch
+            is_open = wants_more()
     return verdict

@@ -24,7 +24,7 @@ from linkassess._links.pairs import Pairs
 from linkassess._links.run import StopReason
 from linkassess._links.schedule import Schedule
 from linkassess._links.summary import summary_of
-from linkassess._links.tables import LEFT_OUT, pair_table, pairs_in
+from linkassess._links.tables import pair_table, pairs_in
 from linkassess._memory import check_rows
 from linkassess._resources import Effort
 
@@ -80,7 +80,7 @@ class Assessment:
     linked          for a `Graph` only: whether the pair is an edge
     ==============  ==================================================================
 
-    Queries use the `workers`, `progress` and `client` that `assess` was given.
+    Queries use the `workers` and `progress` that `assess` was given, and a backbone its `client`.
     """
 
     def __init__(
@@ -177,10 +177,10 @@ class Assessment:
     def backbone(
         self,
         *,
-        alpha: float = 0.05,
-        correction: Correction = "fdr_bh",
-        alternative: Alternative = "greater",
-        max_resamples: int = 10_000,
+        alpha: float = Criteria.alpha,
+        correction: Correction = Criteria.correction,
+        alternative: Alternative = Criteria.alternative,
+        max_resamples: int = Criteria.max_resamples,
     ) -> pd.DataFrame:
         """The significant pairs, in the z* order.
 
@@ -297,7 +297,7 @@ class Assessment:
         return backbone_figure(pairs, table["z"].to_numpy(), names)
 
     def _chunks(self, size: int) -> Iterator[pd.DataFrame]:
-        groups = np.full(self._observation.n_cells, LEFT_OUT, np.uint32)
+        groups = np.full(self._observation.n_cells, _core.LEFT_OUT, np.uint32)
         for span in self._observation.spans():
             groups[span.numbers[span.counts > 0]] = 0
         n_nodes, core = len(self._space.labels), self._observation.core

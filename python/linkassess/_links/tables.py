@@ -5,12 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linkassess._arrays import Counts
+from linkassess._core import LEFT_OUT
 from linkassess._labels import Nodes
 from linkassess._links.null import Alternative, PooledNull
 from linkassess._links.observed import Cells, Observation
 from linkassess._resources import Effort
-
-LEFT_OUT = np.iinfo(np.uint32).max
 
 
 def pairs_in(

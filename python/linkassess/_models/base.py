@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import pandas as pd
 
 from linkassess import _core
-from linkassess._errors import InputError, TooLargeError, check_flag, opening
+from linkassess._errors import InputError, TooLargeError, check_flag, check_version, opening
 from linkassess._files import Destination, as_path, written_whole
 from linkassess._graph.base import BYTES_TO_SORT, LabelledGraph, check_nodes
 from linkassess._labels import Nodes
@@ -132,8 +132,7 @@ def load_model(path: Destination) -> Model[Any]:
         about = json.loads(text)
         if about["format"] != FORMAT:
             raise KeyError("format")
-        if about["version"] > VERSION:
-            raise InputError("a newer linkassess wrote this file; upgrade to open it")
+        check_version(about["version"], VERSION)
         return _MODELS[about["model"]]._restored(about["parameters"])
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from linkassess._errors import InputError, check_type
+from linkassess._arrays import Floats, bin_starts, share
+from linkassess._errors import InputError, check_flag, check_type
 from linkassess._graph import SIDES, BipartiteGraph
 from linkassess._models.base import Model
 from linkassess._models.degrees import ByDegree, Profile, check_fit
@@ -17,6 +19,10 @@ from linkassess._triangles.bipartite import BipartiteClustering
 
 # Rounding leaves the sides of a scaled model a little apart.
 MOST_IMBALANCE = 0.05
+# Blocks also push the hubs' edges together, so a bin must want this much more than chance gives.
+WORTH_BLOCKS = 1.25
+# A fit is reported if a graph of it has this many times the real metamorphosis, or as much less.
+BAD_FIT, LEAST_BUTTERFLIES_FOR_WARNING = 1.5, 1000
 
 
 class BipartiteBTER(Model[BipartiteGraph]):
@@ -28,6 +34,9 @@ class BipartiteBTER(Model[BipartiteGraph]):
         The nodes of each degree on a side: a mapping, a Series, or a sequence from degree 0 on.
     left_metamorphosis, right_metamorphosis
         Their mean metamorphosis, in the same form, or one number for all degrees.
+    calibrate
+        Whether the blocks close only what Chung-Lu's edges leave open. ``False`` is the published
+        model, which overshoots on graphs with hubs.
     """
 
     _graph_type = BipartiteGraph
@@ -38,7 +47,11 @@ class BipartiteBTER(Model[BipartiteGraph]):
         left_metamorphosis: ByDegree | float,
         right_counts: ByDegree,
         right_metamorphosis: ByDegree | float,
+        *,
+        calibrate: bool = True,
     ) -> None:
+        check_flag("calibrate", calibrate)
+        self.calibrate = bool(calibrate)
         left, right = self._profiles = (
             Profile.of(("left_counts", "left_metamorphosis"), left_counts, left_metamorphosis),
             Profile.of(("right_counts", "right_metamorphosis"), right_counts, right_metamorphosis),
@@ -52,19 +65,35 @@ class BipartiteBTER(Model[BipartiteGraph]):
 
     @classmethod
     def fit(
-        cls, graph: BipartiteGraph, *, workers: int | None = None, progress: bool | None = None
+        cls,
+        graph: BipartiteGraph,
+        *,
+        calibrate: bool = True,
+        workers: int | None = None,
+        progress: bool | None = None,
     ) -> Self:
         """The model with the degree counts of `graph`, and its metamorphosis by degree."""
         check_type("graph", graph, BipartiteGraph)
-        table = BipartiteClustering(graph, Effort(workers, progress)).by_degree.reset_index("side")
+        real = BipartiteClustering(graph, effort := Effort(workers, progress))
+        table = real.by_degree.reset_index("side")
         left, right = (table[table["side"] == side] for side in SIDES)
-        model = cls(left["nodes"], left["metamorphosis"], right["nodes"], right["metamorphosis"])
+        columns = [side[name] for side in (left, right) for name in ("nodes", "metamorphosis")]
+        model = cls(*columns, calibrate=calibrate)
+        if calibrate and real.butterflies >= LEAST_BUTTERFLIES_FOR_WARNING:
+            trial = model.generate(rng=0, shuffle=False, workers=workers, progress=progress)
+            found, wanted = BipartiteClustering(trial, effort).metamorphosis, real.metamorphosis
+            if not wanted / BAD_FIT <= found <= wanted * BAD_FIT:
+                values = f"a metamorphosis of about {found:.3g}, not {wanted:.3g}"
+                message = f"BipartiteBTER cannot meet this graph: it will give {values}"
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
         return model._sparing(graph)
 
     def scaled(self, factor: float) -> Self:
         """The same degree distributions and metamorphosis, with `factor` times as many nodes."""
         left, right = self._profiles
-        return type(self)(*left.scaled(factor), *right.scaled(factor))._sparing(self)
+        return type(self)(
+            *left.scaled(factor), *right.scaled(factor), calibrate=self.calibrate
+        )._sparing(self)
 
     @property
     def by_degree(self) -> pd.DataFrame:
@@ -96,18 +125,30 @@ class BipartiteBTER(Model[BipartiteGraph]):
         excess = Weights("capped", [((nodes, weights / (total or 1)), columns)])
         return Rows.of(self._profiles[0].nodes, self._profiles[0].degrees, patches, excess)
 
+    def _left_to_blocks(self) -> list[Floats]:
+        """For each side, the metamorphosis that the blocks must give each degree."""
+        if not self.calibrate:
+            return [profile.closure for profile in self._profiles]
+        by_chance, closures = _closed_by_chance(*self._profiles), []
+        for degrees, nodes, closure in self._profiles:
+            bins = np.unique(bin_starts(degrees), return_inverse=True)[1]
+            means = np.bincount(bins, nodes * closure) / np.bincount(bins, nodes)
+            excess = share(closure - by_chance, 1 - by_chance).clip(0)
+            closures.append(excess * (means[bins] > WORTH_BLOCKS * by_chance))
+        return closures
+
     def _patches(self) -> Patches:
         """Both sides are walked by rising degree, from 2, until one has too few nodes left."""
         ends = [np.cumsum(profile.nodes) for profile in self._profiles]
         firsts = np.array([profile.nodes[profile.degrees < 2].sum() for profile in self._profiles])
-        runs, densities = [], []
+        runs, densities, closures = [], [], self._left_to_blocks()
         while (firsts < self._sizes).all():
             at = [end.searchsorted(first, "right") for end, first in zip(ends, firsts, strict=True)]
             degrees, wanted, rest = (
                 np.array([columns[side][at[side]] for side in (0, 1)])
                 for columns in (
                     [p.degrees for p in self._profiles],
-                    [p.closure for p in self._profiles],
+                    closures,
                     ends,
                 )
             )
@@ -128,8 +169,22 @@ class BipartiteBTER(Model[BipartiteGraph]):
         return Patches(np.array(runs, np.int64).reshape(-1, 5), np.array(densities, float))
 
     def _parameters(self) -> dict[str, Any]:
-        return {side: profile.stored() for side, profile in zip(SIDES, self._profiles, strict=True)}
+        sides = {
+            side: profile.stored() for side, profile in zip(SIDES, self._profiles, strict=True)
+        }
+        return sides | {"calibrate": self.calibrate}
 
     @classmethod
     def _restored(cls, parameters: dict[str, Any]) -> Self:
-        return cls(*Profile.restored(parameters["left"]), *Profile.restored(parameters["right"]))
+        left, right = (Profile.restored(parameters[side]) for side in SIDES)
+        return cls(*left, *right, calibrate=parameters["calibrate"])
+
+
+def _closed_by_chance(left: Profile, right: Profile) -> float:
+    """The chance that Chung-Lu links a left and a right node, each the end of a random edge."""
+    edges = max(left.n_ends, right.n_ends, 1)
+    ours, theirs = (side.degrees * side.nodes / edges for side in (left, right))
+    # From this right degree on, the link is certain.
+    certain = right.degrees.searchsorted(edges / left.degrees.clip(1))
+    shares, means = (np.cumsum(np.append(0, x)) for x in (theirs, theirs * right.degrees))
+    return float(ours @ (means[certain] * left.degrees / edges + shares[-1] - shares[certain]))

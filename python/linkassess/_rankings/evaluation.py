@@ -31,7 +31,7 @@ class Standings:
         check_type("ranking", ranking, Ranking)
         check_type("truth", truth, GroundTruth)
         space = ranking._space
-        self.pairs, self.dropped_nodes = truth._within(space)
+        self.pairs, self.dropped_nodes = truth._within(space.labels, space.side)
         if missing:
             self.pairs = self.pairs[~space.are_edges(self.pairs, "missing=True")]
             if not len(self.pairs):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable
 from typing import Literal, Self, cast
 
@@ -11,9 +10,8 @@ import pandas as pd
 
 from linkassess._arrays import pairs_among
 from linkassess._errors import InputError, check_choice, check_count, check_real, check_type, first
-from linkassess._graph import BipartiteGraph, Graph
-from linkassess._labels import Nodes, edge_ends, place_of
-from linkassess._links.pairs import PairSpace
+from linkassess._graph import BipartiteGraph, Graph, Side
+from linkassess._labels import Labels, Nodes, edge_ends, place_of
 from linkassess._memory import MAX_TABLE_ROWS, check_memory
 from linkassess._reading import read
 from linkassess._reading.file import File, Source
@@ -118,11 +116,11 @@ class GroundTruth:
     def __repr__(self) -> str:
         return f"<GroundTruth: {self.n_pairs:,} pairs among {self._pairs.n_nodes:,} nodes>"
 
-    def _within(self, space: PairSpace) -> tuple[Nodes, int]:
-        """The true pairs among the nodes of `space`, and how many of our nodes it lacks."""
+    def _within(self, theirs: Labels, side: Side | None) -> tuple[Nodes, int]:
+        """The true pairs among the nodes with these labels, and how many of our nodes they lack."""
         if not self.n_pairs:
             raise InputError("the truth has no pairs")
-        ours, theirs = self._pairs.labels(), space.labels
+        ours = self._pairs.labels()
         # A file's ids are text or integers, as its other rows happen to decide.
         if {ours.inferred_type, theirs.inferred_type} == {"integer", "string"}:
             ours, theirs = ours.astype(str), theirs.astype(str)
@@ -137,9 +135,7 @@ class GroundTruth:
         )
         if not len(pairs):
             examples = f"it has {ours[:1].tolist()}, the graph {theirs[:1].tolist()}"
-            raise InputError(
-                f"no true pair has both nodes {place_of(space.side)}; as labels, {examples}"
-            )
+            raise InputError(f"no true pair has both nodes {place_of(side)}; as labels, {examples}")
         return pairs.astype(np.uint32), int((nodes < 0).sum())
 
 
@@ -156,7 +152,7 @@ def hold_out(
     <Graph: 11 nodes, 8 edges>
     """
     check_type("graph", graph, Graph)
-    hidden = math.ceil(check_real("share", share, above=0, below=1) * graph.n_edges)
+    hidden = max(round(check_real("share", share, above=0, below=1) * graph.n_edges), 1)
     is_hidden = np.random.default_rng(seed_from(rng)).permutation(graph.n_edges) < hidden
     sources, targets = graph._ends
     rest, truth = (graph._rewired(sources[on], targets[on]) for on in (~is_hidden, is_hidden))

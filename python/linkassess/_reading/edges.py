@@ -26,7 +26,7 @@ def read_edges(rows: Rows, request: Request, kind: Kind) -> Found:
     edges = [cells[role] for role in ends]
 
     named = {role: names[at] for role, at in columns.items() if at < len(names)}
-    if len(named) == len(columns) and not all(map(str.isdecimal, named.values())):
+    if len(named) == len(columns):
         lookalikes.refuse_second_header(rows, cells, named)
     if not names and set(ends.values()) == {None}:
         lookalikes.refuse_other_layouts(rows, edges, n_columns - len(columns), kind != "bipartite")

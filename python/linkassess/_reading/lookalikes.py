@@ -23,7 +23,8 @@ from linkassess._reading.rows import TITLE_ROWS, Rows
 
 # A whole number as pandas or R writes it in a column of fractions.
 WHOLE_FRACTION = r"^-?(\d+\.0+|\d(\.\d+)?e\+\d\d)$"
-DATE = re.compile(r"\d{4}-\d\d-\d\d\b|\d\d?/\d\d?/\d{4}\b")
+DATE = re.compile(r"(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{4}|\d\d))([ T]|$)")
+FRACTION = re.compile(r"-?\d*[.,]\d+")
 # In fewer rows, a column of nodes may well have no repeat.
 ROWS_TO_REPEAT = 100
 
@@ -52,6 +53,9 @@ def refuse_other_layouts(rows: Rows, ends: list[Text], n_unused: int, is_one_mod
 
 def refuse_records(rows: Rows, found: Found, ends: dict[str, int], names: list[str]) -> None:
     """A log may begin with the number or the time of each record, and have its ends further on."""
+    others = [cell for at, cell in enumerate(rows.row(0)) if at not in ends.values()]
+    if all(FRACTION.fullmatch(cell) for cell in others):
+        return
     for at, labels in zip(ends.values(), found.graph._labels, strict=True):
         if DATE.match(rows.row(0)[at]):
             problem = "holds dates"
@@ -84,6 +88,8 @@ def _few_values(column: Text) -> list[str]:
 
 
 def refuse_second_header(rows: Rows, cells: dict[str, Text], names: dict[str, str]) -> None:
+    if rows.integer_tail and all(map(str.isdecimal, names.values())):
+        raise InputError("the tail could have this header")
     is_header = np.all([as_mask(pc.equal(cells[role], names[role])) for role in cells], axis=0)
     if (row := first(is_header)) is not None:
         raise rows.error(row, f"the header {rows.quoted(row)} stands here again; remove it")

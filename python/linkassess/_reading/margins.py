@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 from linkassess._arrays import Floats
 from linkassess._errors import InputError
 from linkassess._labels import Labels
-from linkassess._reading.cells import Indices, Mask, Text, is_empty, to_numbers
+from linkassess._reading.cells import Indices, Mask, Text, all_integers, is_empty, to_numbers
 from linkassess._reading.rows import TITLE_ROWS, Rows
 
 TOTAL = re.compile(r"\b(?:totals?|sum|richness)\b|^all$", re.IGNORECASE)
+NOTE = re.compile(r":|^\*|(\S+\s+){4}")
+WORD, ANSWERS = r"\pL{3}", r"(?i)^(yes|true|false|present|absent|nan|null|none|missing)$"
 
 
 def to_values(cells: Text, sep: str) -> Floats:
@@ -75,32 +77,44 @@ def _ambiguous(rows: Rows, side: int) -> InputError:
 
 
 def _has_text(cells: Text, sep: str) -> bool:
-    return bool((np.isnan(to_numbers(cells, sep)) & ~is_empty(cells)).any())
+    return bool((np.isnan(to_values(cells, sep)) & ~is_empty(cells)).any())
 
 
 def above_notes(body: Rows) -> Rows:
-    """Without some last rows of one cell, if a gap sets them apart."""
-    end = len(body)
-    while end > max(len(body) - TITLE_ROWS, 1) and not any(body.row(end - 1)[1:]):
-        end -= 1
-    # The gap may follow rows that are nodes without an edge.
-    steps = np.diff(body.lines)
-    gaps = np.flatnonzero(steps[end - 1 :] > steps.min(initial=len(body.lines) + body.lines[-1]))
-    return body.above(end + int(gaps[0])) if len(gaps) else body
+    """Without some last rows of one cell, from one that follows a gap and reads as a remark."""
+    first_note = None
+    for row in range(len(body) - 1, max(len(body) - TITLE_ROWS, 0), -1):
+        label, *values = body.row(row)
+        if any(values):
+            break
+        if body.lines[row] > body.lines[row - 1] + 1 and NOTE.search(label):
+            first_note = row
+    return body if first_note is None else body.above(first_note)
 
 
 def label_columns(body: Rows, width: int) -> int:
     """The first, and those after it that describe most rows in words, as a species' family does."""
     for column in range(1, min(width, TITLE_ROWS)):
         cells = body.column(column)
-        cells = cells.filter(~is_empty(cells))
-        if 2 * len(cells) <= len(body) or not np.isnan(to_values(cells, body.sep)).all():
+        words, answers = (pc.match_substring_regex(cells, pattern) for pattern in (WORD, ANSWERS))
+        has_values = answers.true_count or not np.isnan(to_values(cells, body.sep)).all()
+        if has_values or 2 * words.true_count <= len(body):
             return column
     return 1
 
 
+def naming_column(body: Rows, names: list[str]) -> int:
+    """Among the first few, past an export's row numbers and past groups such as families."""
+    for column, name in enumerate(names[:-1]):
+        cells = body.column(column)
+        is_index = not name and all_integers(cells)
+        if not is_index and 2 * len(cells.unique()) > len(body):
+            return column
+    return len(names) - 1
+
+
 def totals(sides: list[Labels], places: list[Indices], values: Floats) -> list[Mask]:
-    """The rows and the columns that are named as totals, and sum up or count the others."""
+    """The rows and the columns that are named as totals, and sum up or count others."""
     named = [np.asarray(side.astype(str).str.contains(TOTAL), bool) for side in sides]
     found = [np.zeros(len(side), bool) for side in sides]
     for side in (side for side in (0, 1) if named[side].any()):
@@ -108,9 +122,12 @@ def totals(sides: list[Labels], places: list[Indices], values: Floats) -> list[M
         is_named = named[side][along]
         own = np.zeros((named[side].sum(), width))
         own[np.cumsum(named[side])[along[is_named]] - 1, across[is_named]] = values[is_named]
-        sums, counts = (np.bincount(across, v * ~is_named, width) for v in (values, values > 0))
+        # Between two such rows, and before and after them all.
+        spans, plain = np.zeros((len(own) + 1, width)), ~is_named
+        np.add.at(spans, (np.cumsum(named[side])[along[plain]], across[plain]), values[plain])
+        sums, counts = spans.sum(axis=0), np.bincount(across, (values > 0) & plain, width)
         # Where two totals cross, the cell may hold anything.
         is_compared = ~named[1 - side]
-        for others in (sums, counts, sums + own.sum(axis=0) - own):
+        for others in (sums, counts, spans[:-1], spans[1:], sums + own.sum(axis=0) - own):
             found[side][named[side]] |= np.isclose(own, others)[:, is_compared].all(axis=1)
     return found

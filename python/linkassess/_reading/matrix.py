@@ -14,7 +14,7 @@ from linkassess._graph.one_mode import columns_as_rows
 from linkassess._labels import Labels
 from linkassess._reading import margins
 from linkassess._reading.cells import Indices, Text, as_text_array, is_empty, to_labels
-from linkassess._reading.request import Found, Request
+from linkassess._reading.request import Column, Found, Request
 from linkassess._reading.rows import Rows
 
 
@@ -27,7 +27,7 @@ class _Table(NamedTuple):
     # The column with the rows' labels; without one, the place of the first row.
     label_column: int | None
     first_place: int
-    ignored_columns: tuple[str, ...]
+    ignored_columns: tuple[Column, ...]
 
 
 def read_matrix(rows: Rows, request: Request, kind: Kind) -> Found:
@@ -79,8 +79,9 @@ def _table_in(everything: Rows, request: Request, kind: Kind) -> _Table:
         first_column = margins.label_columns(body, len(top)) if header else 1
     if (row := first(body.widths < len(top))) is not None:
         raise body.error(row, f"has {body.widths[row]} cells, not {len(top)}")
-    distinct = (at for at in range(first_column) if len(body.column(at).unique()) == len(body))
-    label_column = next(distinct, 0) if row_labels else None
+    label_column = (
+        margins.naming_column(body, top[:first_column].to_pylist()) if row_labels else None
+    )
     return _Table(
         body,
         top[first_column:] if header else None,
@@ -89,7 +90,7 @@ def _table_in(everything: Rows, request: Request, kind: Kind) -> _Table:
         label_column,
         # Empty rows at the very top are nodes too.
         rows.places[0] + header if header or len(rows) < len(everything) else 1,
-        tuple(top[at].as_py() for at in range(first_column) if at != label_column),
+        tuple(top[at].as_py() or at for at in range(first_column) if at != label_column),
     )
 
 

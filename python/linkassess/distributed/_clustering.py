@@ -17,11 +17,12 @@ from linkassess._log import logger
 from linkassess._memory import afforded
 from linkassess._reading.request import Column, Request
 from linkassess._resources import Effort, RandomSource
+from linkassess._tasks import Tasks, task_effort
 from linkassess._triangles.precision import Precision
 from linkassess._triangles.undirected import Bin, Clustering, SampledClustering, Weighting
 from linkassess.distributed._pieces import Keys, Piece, pieces_of
 from linkassess.distributed._shards import Gathering, Lookup, Shards, cut_into_shards, slots_of
-from linkassess.distributed._tasks import Tasks, task_effort, workspace
+from linkassess.distributed._workspace import workspace
 
 if TYPE_CHECKING:
     from distributed import Client

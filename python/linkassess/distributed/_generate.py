@@ -17,7 +17,8 @@ from linkassess._memory import afforded
 from linkassess._models.base import Model
 from linkassess._models.plan import Plan
 from linkassess._resources import Effort, RandomSource, seed_from
-from linkassess.distributed._tasks import Tasks, task_effort, task_output, workspace
+from linkassess._tasks import Tasks, task_effort
+from linkassess.distributed._workspace import task_output, workspace
 
 if TYPE_CHECKING:
     from distributed import Client

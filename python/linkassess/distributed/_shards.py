@@ -25,7 +25,7 @@ from linkassess._memory import check_memory
 from linkassess._reading.request import Request
 from linkassess._resources import Effort
 from linkassess.distributed._pieces import Keys, Piece
-from linkassess.distributed._tasks import task_output
+from linkassess.distributed._workspace import task_output
 
 SLOT_BITS = 12
 SLOTS = 2**SLOT_BITS

@@ -4,7 +4,8 @@
 //! [`mixing`] traces how fast a chain forgets its start, [`randomize`] streams random graphs,
 //! [`assess`] tallies the null model, and [`ranking`] finds the best pairs by any score. Beside
 //! them, [`triangles`] counts exactly what [`wedges`] estimates, and [`generate`] draws graphs from
-//! models, which [`distances`] helps to judge. Labels, p-values and the choice of how long to run belong to the Python package.
+//! models, which [`distances`] helps to judge. Labels, p-values and the choice of how long to
+//! run belong to the Python package.
 
 pub mod assess;
 pub mod chain;
@@ -17,6 +18,7 @@ pub mod random;
 pub mod randomize;
 pub mod ranking;
 pub mod runner;
+mod shortlist;
 pub mod simd;
 pub mod triangles;
 pub mod wedges;

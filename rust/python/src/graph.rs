@@ -49,6 +49,10 @@ impl Graph {
         matches!(Storage::cheapest(&self.0, Focus::Left), Storage::Mixed(_))
     }
 
+    fn shares_chains(&self) -> bool {
+        Method::Global(Storage::cheapest(&self.0, Focus::Left), Focus::Left).is_shared(&self.0)
+    }
+
     fn is_rigid(&self, py: Python<'_>) -> bool {
         py.detach(|| self.0.is_rigid())
     }

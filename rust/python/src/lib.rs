@@ -17,7 +17,7 @@ use pyo3::prelude::*;
 
 #[pymodule(gil_used = false)]
 mod _core {
-    use linkassess_core::{graph, simd};
+    use linkassess_core::{assess, graph, simd};
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -45,6 +45,8 @@ mod _core {
     const MAX_NODES: usize = graph::MAX_NODES;
     #[pymodule_export]
     const MAX_ENTRIES: usize = graph::MAX_ENTRIES;
+    #[pymodule_export]
+    const LEFT_OUT: u32 = assess::LEFT_OUT;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 

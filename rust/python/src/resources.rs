@@ -24,7 +24,6 @@ pub struct Resources {
 #[pymethods]
 impl Resources {
     #[new]
-    #[pyo3(signature = (workers, instruction_set, on_progress=None))]
     fn new(
         workers: Option<usize>,
         instruction_set: &str,

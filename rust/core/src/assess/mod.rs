@@ -18,6 +18,6 @@ mod tally;
 
 pub use cells::Cells;
 pub use observed::Observed;
-pub use queries::Pair;
+pub use queries::{LEFT_OUT, Pair};
 pub use sampler::{Sampler, Schedule};
 pub use tally::{Count, Totals};

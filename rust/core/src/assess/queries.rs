@@ -9,11 +9,11 @@ use std::sync::Mutex;
 use super::Observed;
 use super::cells::{CellIndex, Cells};
 use crate::Result;
-use crate::ranking::{Shortlist, admits};
 use crate::runner::{Runner, lock};
+use crate::shortlist::{Shortlist, admits};
 
 /// The rank of a cell that is not wanted.
-const LEFT_OUT: u32 = u32::MAX;
+pub const LEFT_OUT: u32 = u32::MAX;
 
 /// Two left nodes, by the caller's numbers, and their co-occurrence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +25,7 @@ pub struct Pair {
 impl Observed {
     /// The first `limit` pairs by the rank of their cell, then by their nodes.
     ///
-    /// `ranks` has an entry for each cell; `u32::MAX` leaves the cell out. Only the pairs whose
+    /// `ranks` has an entry for each cell; `LEFT_OUT` leaves it out. Only the pairs whose
     /// node of lower degree is at one of `positions` in the order of falling degree take part.
     pub fn best_pairs(
         &self,

@@ -74,15 +74,15 @@ impl Method {
         if let Self::Global(Storage::Mixed(hubs), _) = self { Some(hubs) } else { None }
     }
 
-    /// How many chains some `workers` should run at once. Large mixed ones share their rounds
-    /// well, so a few threads work on each, which saves memory.
+    /// Large mixed chains share their rounds well, so a few threads work on each to save memory.
+    pub fn is_shared(self, graph: &Graph) -> bool {
+        self.hubs()
+            .is_some_and(|hubs| BitRows::bytes(graph.right().len(), hubs as usize) > ROOMY_BYTES)
+    }
+
+    /// How many chains some `workers` should run at once.
     pub(crate) fn lanes(self, graph: &Graph, workers: usize) -> usize {
-        let bytes = BitRows::bytes(graph.right().len(), self.hubs().unwrap_or(0) as usize);
-        if self.hubs().is_some() && bytes > ROOMY_BYTES {
-            workers.div_ceil(THREADS_A_LARGE_CHAIN)
-        } else {
-            workers
-        }
+        if self.is_shared(graph) { workers.div_ceil(THREADS_A_LARGE_CHAIN) } else { workers }
     }
 }
 

@@ -5,10 +5,11 @@ use std::sync::Mutex;
 
 use fearless_simd::dispatch;
 
-use super::{Ranking, Scores, Shortlist, admits};
+use super::{Ranking, Scores};
 use crate::Result;
 use crate::graph::check_nodes;
 use crate::runner::{Runner, lock};
+use crate::shortlist::{Shortlist, admits};
 
 const NODES_PER_UNIT: usize = 32;
 

@@ -5,7 +5,6 @@
 
 mod best;
 mod measures;
-mod shortlist;
 mod standings;
 
 use std::sync::Arc;
@@ -13,7 +12,6 @@ use std::sync::Arc;
 pub use best::Scored;
 pub use measures::Measure;
 use measures::Scale;
-pub(crate) use shortlist::{Shortlist, admits};
 pub use standings::{Standing, Standings};
 
 use crate::Result;

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import pickle
-import shutil
-import tempfile
 import threading
-import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from linkassess import _core
-from linkassess._errors import ClusterError, FileError, TooLargeError, opening
+from linkassess._errors import ClusterError
 from linkassess._resources import Effort
 
 Context = TypeVar("Context")
@@ -113,39 +108,3 @@ def _call(task: Callable[[Context, Item], Result], item: Item, shared: _Shared[C
 
 def task_effort(effort: Effort) -> Effort:
     return Effort(effort.task_workers or 1)
-
-
-@contextmanager
-def workspace(parent: Path, needed: float, way_out: str) -> Iterator[Path]:
-    """A hidden folder for tasks to write about `needed` bytes in, which is removed afterwards."""
-    with opening(str(parent)):
-        if needed > (free := shutil.disk_usage(parent).free):
-            sizes = f"about {needed / 1e9:,.1f} GB of disk, but {free / 1e9:,.1f} GB are free"
-            raise TooLargeError(f"{parent}: this needs {sizes}; {way_out}")
-    try:
-        outer = tempfile.TemporaryDirectory(
-            dir=parent, prefix=".linkassess-", ignore_cleanup_errors=True
-        )
-    except OSError as error:
-        raise FileError(f"{parent}: {error.strerror}; {way_out}") from None
-    with outer:
-        folder = Path(outer.name, "open")
-        folder.mkdir()
-        try:
-            yield folder
-        finally:
-            # Tasks that are still running can then add nothing.
-            with suppress(OSError):
-                folder.rename(folder.with_name("closed"))
-
-
-@contextmanager
-def task_output(folder: Path, name: str) -> Iterator[BinaryIO]:
-    """A file in a `workspace` that appears whole. A second run of the task replaces it."""
-    if not folder.is_dir():
-        raise FileError(f"a worker cannot see {folder.parents[1]}; use a folder that all share")
-    draft = folder / f".{uuid.uuid4().hex}"
-    with opening(str(folder.parents[1])):
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(folder / name)
