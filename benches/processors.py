@@ -5,6 +5,7 @@ Needs Linux, two cores or more, and LINKASSESS_DATA.
 
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import linkassess as la
@@ -14,7 +15,7 @@ from linkassess import _core
 from report import duration, hardware, publish, seconds, table
 
 # The settings take turns, so that a slow spell of the machine meets them all.
-TURNS = 5
+TURNS = 4
 
 
 def calls() -> Iterator[tuple[str, Callable[..., object]]]:
@@ -48,18 +49,29 @@ def calls() -> Iterator[tuple[str, Callable[..., object]]]:
     yield "`generate`, Kronecker 19", partial(la.Kronecker(19).generate, rng=1)
 
 
+def twice_at_once(call: Callable[..., object]) -> None:
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: call(workers=1), range(2)))
+
+
 def row(name: str, call: Callable[..., object]) -> dict[str, str]:
     fastest, *others = _core.instruction_sets()
-    settings = [(2, fastest), (1, fastest), *((2, other) for other in others)]
+    usual, alone, twice = (
+        partial(call, workers=2),
+        partial(call, workers=1),
+        partial(twice_at_once, call),
+    )
+    settings = [(job, fastest) for job in (usual, alone, twice)] + [
+        (usual, other) for other in others
+    ]
     times = dict.fromkeys(settings, float("inf"))
-    for workers, instruction_set in settings * TURNS:
+    for job, instruction_set in settings * TURNS:
         os.environ["LINKASSESS_SIMD"] = instruction_set
-        time = seconds(partial(call, workers=workers), 1)
-        times[workers, instruction_set] = min(times[workers, instruction_set], time)
-    usual, *slower = times.values()
-    ratios = (f"{time / usual:.2f}" for time in slower)
-    columns = dict(zip(["one core", *others], ratios, strict=True))
-    return {"call": name, "time": duration(usual), **columns}
+        times[job, instruction_set] = min(times[job, instruction_set], seconds(job, 1))
+    on_two, on_one, for_two, *slower = times.values()
+    ratios = {"one core": on_one / on_two, "its limit": 2 * on_one / for_two}
+    ratios |= {other: time / on_two for other, time in zip(others, slower, strict=True)}
+    return {"call": name, "time": duration(on_two)} | {k: f"{v:.2f}" for k, v in ratios.items()}
 
 
 if __name__ == "__main__":

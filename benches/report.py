@@ -61,6 +61,6 @@ def publish(section: str, text: str, name: str = "benchmarks.md") -> None:
 
 
 def duration(seconds: float) -> str:
-    scale, unit = next(s for s in [(1, "s"), (1e3, "ms"), (1e6, "µs")] if seconds * s[0] >= 1)
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
     value = seconds * scale
     return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f} {unit}"

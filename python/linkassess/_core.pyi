@@ -192,6 +192,7 @@ class Observed:
         of falling degree, is at a position from `start` to `stop`.
         """
 
+    def cells_of_counted(self, pairs: _U32, counts: NDArray[np.int64]) -> _Cells: ...
     def cells_of(self, pairs: _U32, resources: Resources) -> _Cells:
         """The cell of each pair of different nodes."""
 

@@ -127,8 +127,11 @@ def _number_dense(columns: tuple[Labels, ...]) -> tuple[list[Nodes], Labels] | N
     is_used = np.zeros(most + 1, bool)
     for column in values:
         is_used[column] = True
+    labels = pd.Index(np.flatnonzero(is_used).astype(dtype, copy=False), copy=False)
+    if len(labels) == len(is_used):
+        return [column.astype(np.uint32) for column in values], labels
     places = np.cumsum(is_used, dtype=np.uint32) - np.uint32(1)
-    return [places[column] for column in values], pd.Index(np.flatnonzero(is_used).astype(dtype))
+    return [places.take(column.astype(np.intp, copy=False)) for column in values], labels
 
 
 def label_order(labels: Labels) -> NDArray[np.intp]:

@@ -147,8 +147,9 @@ class Assessment:
 
         That node is the source. With ``k=None``, all such pairs are listed.
         """
-        pairs, _, _ = self._space.best_neighbors(self._ranking, node, k, self._effort)
-        return pair_table(self._null, pairs, self._cells_of(pairs))
+        pairs, counts, _ = self._space.best_neighbors(self._ranking, node, k, self._effort)
+        cells = Cells.of(self._observation.core.cells_of_counted(pairs, counts))
+        return pair_table(self._null, pairs, cells)
 
     def score(self, pairs: Pairs, *, alternative: Alternative = "greater") -> pd.DataFrame:
         """Any pairs, in the order given, whether or not they share a neighbour.

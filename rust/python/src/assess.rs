@@ -106,6 +106,17 @@ impl Observed {
         let pairs = as_rows(&pairs)?;
         Ok(self.cells_for(py, resources.run(py, |runner| self.0.counted(pairs, runner))?))
     }
+
+    fn cells_of_counted<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: PyReadonlyArray2<u32>,
+        counts: PyReadonlyArray1<i64>,
+    ) -> PyResult<CellArrays<'py>> {
+        let counted = as_rows(&pairs)?.iter().zip(counts.as_slice()?);
+        let pairs = counted.map(|(&nodes, &count)| Pair { nodes, count: count as u32 });
+        Ok(arrays(py, py.detach(|| self.0.cells_of(pairs))))
+    }
 }
 
 impl Observed {
