@@ -15,7 +15,7 @@ from inputs import GRAPHS
 from linkassess._links.null import PooledNull
 from linkassess._links.sampling import tally_of
 from linkassess._resources import Effort
-from peers import VERSIONS, run_backbone
+from r_peers import R_VERSIONS, run_backbone
 from report import alone, duration, hardware, peak_memory, publish, table
 
 TRIALS = 1000
@@ -159,7 +159,7 @@ def main() -> None:
 
     mean = f"{statistics.geometric_mean(ratios):,.0f}"
     costs.append({"graph": "geometric mean", "backbone": "", "linkassess": "", "ratio": mean})
-    publish("setting", f"Measured on {hardware()}, beside R backbone {VERSIONS['backbone']}.")
+    publish("setting", f"Measured on {hardware()}, beside R backbone {R_VERSIONS['backbone']}.")
     publish("cost", table(costs))
     publish("accuracy", table(accuracy))
 

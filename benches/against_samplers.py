@@ -14,6 +14,7 @@ import peers
 from inputs import GRAPHS, data, skewed, snap
 from linkassess._chains.pilot import METHODS, PACES
 from linkassess._graph import AnyGraph
+from r_peers import R_VERSIONS, in_r
 from report import duration, hardware, publish, seconds, table
 
 MILLION = {
@@ -49,7 +50,7 @@ def peer_rounds(graph: AnyGraph, is_large: bool) -> dict[str, tuple[str, float]]
     switchers = [("NetworKit", switching), ("igraph", peers.igraph_round(graph, switches, repeats))]
     rounds = {"global": ("NetworKit", curveball), "es": min(switchers, key=lambda peer: peer[1])}
     if isinstance(graph, la.BipartiteGraph):
-        fastball = peers.in_r(graph, "backbone", "fastball", 5 * trades) / (5 * trades)
+        fastball = in_r(graph, "backbone", "fastball", 5 * trades) / (5 * trades)
         rounds |= dict.fromkeys(["hcb", "scb"], ("fastball", fastball))
     return rounds
 
@@ -114,7 +115,7 @@ def davis_rows() -> list[dict[str, str]]:
     times = {
         "linkassess": ours(),
         "linkassess, one thread": ours(workers=1),
-        "vegan's curveball": peers.in_r(graph, "vegan", "vegan", DAVIS_SAMPLES, DAVIS_TRADES),
+        "vegan's curveball": in_r(graph, "vegan", "vegan", DAVIS_SAMPLES, DAVIS_TRADES),
         "NetworKit": seconds(in_networkit, 3),
     }
     return [
@@ -137,7 +138,9 @@ def main() -> None:
     for name, kind in KINDS.items():
         large += rate_rows(name, skewed(kind, LARGE_NODES, LARGE_EDGES), is_large=True)
     publish("large", table(large))
-    versions = ", ".join(f"{name} {version}" for name, version in peers.VERSIONS.items())
+    versions = ", ".join(
+        f"{name} {version}" for name, version in (peers.VERSIONS | R_VERSIONS).items()
+    )
     publish("samplers", f"Measured on {hardware()}, beside {versions}.")
 
 

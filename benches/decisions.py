@@ -9,7 +9,7 @@ from scipy import sparse
 import linkassess as la
 from inputs import GRAPHS, WITH_TRUTH
 from linkassess._rankings.similarity import MEASURES
-from peers import VERSIONS, run_backbone
+from r_peers import R_VERSIONS, run_backbone
 from report import alone, duration, hardware, peak_memory, publish, seconds, table
 
 DENSE = "MovieLens 1M degrees"
@@ -50,7 +50,7 @@ def backbone_rows() -> list[dict[str, str]]:
     return [
         {"program": "linkassess", "samples": f"{SAMPLES:,}", "time": duration(time), "peak": peak},
         {
-            "program": f"R backbone {VERSIONS['backbone']}",
+            "program": f"R backbone {R_VERSIONS['backbone']}",
             "samples": str(PEER_TRIALS),
             "time": duration(peer.seconds),
             "peak": "",

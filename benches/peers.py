@@ -1,11 +1,5 @@
 """Other programs' graphs, and the seconds that their samplers take."""
 
-import os
-import subprocess
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
-
 import igraph
 import networkit
 import numpy as np
@@ -16,9 +10,6 @@ from linkassess._graph import AnyGraph
 from report import seconds
 
 VERSIONS = {"igraph": igraph.__version__, "NetworKit": networkit.__version__}
-# These would tie R's matrix products to an older processor.
-R_ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-FEW_TRIALS = 5
 
 
 def numbered(graph: AnyGraph) -> tuple[int, np.ndarray, bool]:
@@ -72,43 +63,3 @@ def igraph_round(graph: AnyGraph, rounds: float, repeats: int) -> float:
     counts = (few, few + int(rounds * graph.n_edges))
     less, more = (seconds(lambda n=n: converted.rewire(n), repeats) for n in counts)
     return (more - less) / rounds
-
-
-@dataclass
-class Backbone:
-    seconds: float
-    seconds_per_trial: float
-    pvalues: np.ndarray
-
-
-def run_backbone(graph: la.BipartiteGraph, trials: int) -> Backbone:
-    # The peer allocates its large matrices anew in each trial; huge pages make that cheaper.
-    environment = R_ENVIRONMENT | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-    with tempfile.TemporaryDirectory() as folder:
-        edges, pvalues = Path(folder, "edges"), Path(folder, "pvalues")
-        np.column_stack(graph.to_scipy().nonzero()).astype(np.int32).tofile(edges)
-        script = Path(__file__).with_name("backbone.R")
-        # The first run warms up the memory allocator.
-        command = ["Rscript", script, edges, pvalues, *map(str, (1, FEW_TRIALS, trials))]
-        VERSIONS["backbone"], _, few, many = subprocess.check_output(
-            command, env=environment, text=True
-        ).split()
-        slope = (float(many) - float(few)) / (trials - FEW_TRIALS)
-        return Backbone(float(many), slope, np.fromfile(pvalues, np.float32))
-
-
-def in_r(graph: la.BipartiteGraph, package: str, job: str, *amounts: int) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        edges = Path(folder, "edges")
-        np.column_stack(graph._ends).astype(np.int32).tofile(edges)
-        command = [
-            "Rscript",
-            Path(__file__).with_name("samplers.R"),
-            edges,
-            job,
-            *map(str, amounts),
-        ]
-        VERSIONS[package], time = subprocess.check_output(
-            command, env=R_ENVIRONMENT, text=True
-        ).split()
-    return float(time)

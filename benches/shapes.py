@@ -17,7 +17,8 @@ import numpy as np
 
 import linkassess as la
 from cases import SHAPES, TEXT, Case, afresh
-from peers import VERSIONS, best_by_jaccard, global_curveball, run_backbone, to_igraph, to_networkit
+from peers import VERSIONS, best_by_jaccard, global_curveball, to_igraph, to_networkit
+from r_peers import R_VERSIONS, run_backbone
 from report import Job, best, duration, hardware, publish, table
 
 ROUNDS, WEDGES, SAMPLES = 20, 100_000, 1000
@@ -195,7 +196,7 @@ def main() -> None:
             for section, call, cell in timings(Case(shape, Path(folder))):
                 print(shape, call, cell, sep="\t", file=sys.stderr)
                 tables.setdefault(section, {}).setdefault(call, {"call": call})[shape] = cell
-    peers = ", ".join(map(" ".join, VERSIONS.items()))
+    peers = ", ".join(map(" ".join, (VERSIONS | R_VERSIONS).items()))
     publish("shapes", f"Measured on {hardware()}, beside {peers}.")
     for section, rows in tables.items():
         publish(section, table(list(rows.values())))

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from linkassess._errors import InputError, UnknownNodeError, first
 from linkassess._graph import BipartiteGraph
@@ -45,7 +47,7 @@ class Names:
         """Those of some nodes, of which at least one must have a name."""
         if self.path is None:
             return self
-        by_id = self.by_id[self.by_id.index.isin(ids.astype(str))]
+        by_id = self.by_id.iloc[self._places_of(ids)]
         if len(ids) and by_id.empty:
             raise InputError(f"{self.path}: its first column has none of the ids, such as {ids[0]}")
         return Names(self.path, by_id)
@@ -54,8 +56,7 @@ class Names:
         """Two sides may share ids, so that names of the right nodes would go to the left ones."""
         if self.path is None:
             return
-        sides = graph._sides()
-        left, right = (int(ids.astype(str).isin(self.by_id.index).sum()) for ids in sides)
+        left, right = (len(self._places_of(ids)) for ids in graph._sides())
         if right >= left and right * graph.n_left > left * graph.n_right:
             raise InputError(
                 f"{self.path}: it names {right:,} of {graph.n_right:,} right nodes, but only "
@@ -82,6 +83,11 @@ class Names:
         by_id = by_id.mask(by_id.duplicated(keep=False), by_id + " (" + by_id.index + ")")
         names = pd.Index(by_id.reindex(texts))
         return names.where(names.notna(), texts)
+
+    def _places_of(self, ids: Labels) -> NDArray[np.intp]:
+        """Of the ids that have a name."""
+        places = self.by_id.index.get_indexer(ids.astype(str))
+        return np.unique(places[places >= 0])
 
     def apply(
         self, table: pd.DataFrame, ends: Iterable[str] = ("source", "target")

@@ -54,15 +54,14 @@ def read(
     left, right = found.graph._labels
     has_integers = "i" in (left.dtype.kind, right.dtype.kind)
     is_excused = ids_may_overlap and has_integers and _name_two_things(found.header)
-    if (
-        found.is_assumed
-        and not (default or is_excused)
-        and len(shared := left.astype(str).intersection(right.astype(str)))
-    ):
-        raise la.InputError(
-            f"{file}: {shared[0]!r} stands in both columns; "
-            "say whether the graph is --bipartite, --undirected or --directed"
-        )
+    if found.is_assumed and not (default or is_excused):
+        if left.dtype != right.dtype:
+            left, right = left.astype(str), right.astype(str)
+        if len(shared := left.intersection(right)):
+            raise la.InputError(
+                f"{file}: {str(shared[0])!r} stands in both columns; "
+                "say whether the graph is --bipartite, --undirected or --directed"
+            )
     return found.graph
 
 

@@ -109,7 +109,7 @@ def _sections(file: File, *, is_quick: bool) -> Iterator[_Section]:
 
 
 def _begins_line(data: bytes, at: int) -> bool:
-    return not data[data.rfind(b"\n", 0, at) + 1 : at].strip(b" \t")
+    return not data[data.rfind(b"\n", 0, at) + 1 : at].strip()
 
 
 def _names(rows: Rows, ids: Text) -> Text:

@@ -38,7 +38,7 @@ pub struct Column {
 }
 
 impl Column {
-    /// Unless the file has no value at all: those of so many nodes or edges, and whether all have one.
+    /// The values of so many nodes or edges, and whether all have one; unless the file has none.
     pub fn filled(&self, count: usize) -> Option<(Texts, bool)> {
         let (mut values, mut is_whole) = (Texts::default(), true);
         for number in (self.texts.count() > 0).then_some(0..count)? {
