@@ -24,7 +24,7 @@ TASKS = {
         ".",
         ["python -m linkassess assess examples/baskets.csv --layout baskets --top 6 --seed 1"],
     ),
-    "test": (".[test]", ["cargo test --locked", "python -m pytest"]),
+    "test": (".[test]", ["cargo test --locked", "python -m pytest --numprocesses 2"]),
     "wheel": ("build", ["python tests/install.py wheel"]),
     "sources": ("build", ["python tests/install.py sdist git"]),
     "bench": (".[bench]", ["python benches/run.py"]),
