@@ -31,7 +31,8 @@ LINKED = skewed(3000, 3000, 60_000, kind="undirected").edges()
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
+    # Without an address, the scheduler takes port 8787, which another cluster may hold.
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster, set_as_default=False) as client,
